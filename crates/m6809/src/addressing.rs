@@ -1,0 +1,179 @@
+//! The bus cycles that find an operand.
+
+use crate::{Bus, Cpu, Mode};
+
+#[inline(always)]
+pub(crate) fn idle(bus: &mut impl Bus, cycles: u8) {
+    for _ in 0..cycles {
+        bus.idle();
+    }
+}
+
+#[inline(always)]
+pub(crate) fn read_word(bus: &mut impl Bus, address: u16) -> u16 {
+    u16::from_be_bytes([bus.read(address), bus.read(address.wrapping_add(1))])
+}
+
+#[inline(always)]
+fn signed(offset: u8) -> u16 {
+    offset as i8 as u16
+}
+
+impl Cpu {
+    #[inline(always)]
+    pub(crate) fn fetch(&mut self, bus: &mut impl Bus) -> u8 {
+        let address = self.registers.pc;
+        self.registers.pc = address.wrapping_add(1);
+        bus.fetch(address)
+    }
+
+    #[inline(always)]
+    fn fetch_word(&mut self, bus: &mut impl Bus) -> u16 {
+        u16::from_be_bytes([self.fetch(bus), self.fetch(bus)])
+    }
+
+    /// The CPU reads ahead while it decodes, and throws the byte away.
+    #[inline(always)]
+    pub(crate) fn read_ahead(&self, bus: &mut impl Bus) {
+        bus.dummy_read(self.registers.pc);
+    }
+
+    #[inline(always)]
+    pub(crate) fn operand8(&mut self, bus: &mut impl Bus, mode: Mode) -> u8 {
+        if mode == Mode::Immediate8 {
+            return self.fetch(bus);
+        }
+        let ea = self.effective_address(bus, mode);
+        bus.read(ea)
+    }
+
+    #[inline(always)]
+    pub(crate) fn operand16(&mut self, bus: &mut impl Bus, mode: Mode) -> u16 {
+        if mode == Mode::Immediate16 {
+            return self.fetch_word(bus);
+        }
+        let ea = self.effective_address(bus, mode);
+        read_word(bus, ea)
+    }
+
+    /// The address of a memory operand, or a branch's target.
+    #[inline(always)]
+    pub(crate) fn effective_address(&mut self, bus: &mut impl Bus, mode: Mode) -> u16 {
+        let ea = match mode {
+            Mode::Indexed => return self.indexed(bus),
+            Mode::Direct => u16::from_be_bytes([self.registers.dp, self.fetch(bus)]),
+            Mode::Relative8 => signed(self.fetch(bus)).wrapping_add(self.registers.pc),
+            Mode::Relative16 => self.fetch_word(bus).wrapping_add(self.registers.pc),
+            _ => self.fetch_word(bus),
+        };
+        bus.idle();
+        ea
+    }
+
+    #[inline(always)]
+    fn indexed(&mut self, bus: &mut impl Bus) -> u16 {
+        let postbyte = self.fetch(bus);
+        if postbyte & 0x80 != 0 {
+            return self.indexed_by_form(bus, postbyte);
+        }
+        self.read_ahead(bus);
+        bus.idle();
+        let offset = (postbyte << 3) as i8 >> 3;
+        self.index_register(postbyte).wrapping_add_signed(offset.into())
+    }
+
+    fn indexed_by_form(&mut self, bus: &mut impl Bus, postbyte: u8) -> u16 {
+        let base = *self.index_register(postbyte);
+        let ea = match postbyte & 0x0F {
+            // ,R+  ,R++  ,-R  ,--R
+            form @ 0x0..=0x3 => {
+                let size = 1 + (form & 1);
+                self.read_ahead(bus);
+                idle(bus, 1 + size);
+                let decrements = form & 2 != 0;
+                let step = if decrements { -i16::from(size) } else { size.into() };
+                let moved = base.wrapping_add_signed(step);
+                *self.index_register(postbyte) = moved;
+                if decrements { moved } else { base }
+            }
+            // ,R
+            0x4 => {
+                self.read_ahead(bus);
+                base
+            }
+            // B,R  A,R  and an undocumented twin of A,R
+            form @ 0x5..=0x7 => {
+                self.read_ahead(bus);
+                bus.idle();
+                let offset = if form == 5 { self.registers.b } else { self.registers.a };
+                base.wrapping_add(signed(offset))
+            }
+            // n8,R
+            0x8 => {
+                let offset = signed(self.fetch(bus));
+                bus.idle();
+                base.wrapping_add(offset)
+            }
+            // n16,R
+            0x9 => {
+                let offset = self.fetch_word(bus);
+                idle(bus, 3);
+                base.wrapping_add(offset)
+            }
+            // Undocumented
+            0xA => {
+                self.read_ahead(bus);
+                idle(bus, 4);
+                self.registers.pc | 0xFF
+            }
+            // D,R
+            0xB => {
+                self.read_ahead(bus);
+                bus.dummy_read(self.registers.pc.wrapping_add(1));
+                idle(bus, 3);
+                base.wrapping_add(self.registers.d())
+            }
+            // n8,PC
+            0xC => {
+                let offset = signed(self.fetch(bus));
+                bus.idle();
+                self.registers.pc.wrapping_add(offset)
+            }
+            // n16,PC
+            0xD => {
+                let offset = self.fetch_word(bus);
+                self.read_ahead(bus);
+                idle(bus, 3);
+                self.registers.pc.wrapping_add(offset)
+            }
+            // Undocumented
+            0xE => {
+                self.read_ahead(bus);
+                idle(bus, 4);
+                0xFFFF
+            }
+            // [n16]
+            _ => {
+                let address = self.fetch_word(bus);
+                bus.idle();
+                address
+            }
+        };
+        if postbyte & 0x10 == 0 {
+            return ea;
+        }
+        let target = read_word(bus, ea);
+        bus.idle();
+        target
+    }
+
+    #[inline(always)]
+    fn index_register(&mut self, postbyte: u8) -> &mut u16 {
+        match (postbyte >> 5) & 3 {
+            0 => &mut self.registers.x,
+            1 => &mut self.registers.y,
+            2 => &mut self.registers.u,
+            _ => &mut self.registers.s,
+        }
+    }
+}

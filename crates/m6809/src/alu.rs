@@ -1,0 +1,188 @@
+//! Arithmetic and its flags. Nothing here takes a cycle.
+
+use crate::Flag::{C, H, N, V, Z};
+use crate::Registers;
+use crate::operation::{Binary, Unary};
+
+impl Registers {
+    /// The accumulator's new value.
+    #[inline(always)]
+    pub(crate) fn binary(&mut self, function: Binary, accumulator: u8, m: u8) -> u8 {
+        match function {
+            Binary::Add => self.add8(accumulator, m, false),
+            Binary::Adc => self.add8(accumulator, m, self.flag(C)),
+            Binary::Sub => self.sub8(accumulator, m, false),
+            Binary::Sbc => self.sub8(accumulator, m, self.flag(C)),
+            Binary::And => self.test8(accumulator & m),
+            Binary::Or => self.test8(accumulator | m),
+            Binary::Eor => self.test8(accumulator ^ m),
+            Binary::Ld => self.test8(m),
+            Binary::Cmp => {
+                self.sub8(accumulator, m, false);
+                accumulator
+            }
+            Binary::Bit => {
+                self.test8(accumulator & m);
+                accumulator
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn unary(&mut self, function: Unary, m: u8) -> u8 {
+        match function {
+            Unary::Neg => self.sub8(0, m, false),
+            Unary::NegOrCom if !self.flag(C) => self.sub8(0, m, false),
+            Unary::Com | Unary::NegOrCom => {
+                self.set_flag(C, true);
+                self.test8(!m)
+            }
+            Unary::Lsr => self.shift_right(m, false),
+            Unary::Ror => self.shift_right(m, self.flag(C)),
+            Unary::Asr => self.shift_right(m, m & 0x80 != 0),
+            Unary::Asl => self.shift_left(m, false),
+            Unary::Rol => self.shift_left(m, self.flag(C)),
+            Unary::Inc => self.count(m.wrapping_add(1), m == 0x7F),
+            Unary::Dec => self.count(m.wrapping_sub(1), m == 0x80),
+            Unary::DecSettingCarry => {
+                self.set_flag(C, m != 0);
+                self.count(m.wrapping_sub(1), m == 0x80)
+            }
+            Unary::Tst => self.test8(m),
+            Unary::Clr => {
+                self.set_flag(C, false);
+                self.test8(0)
+            }
+            Unary::ClrKeepingCarry => self.test8(0),
+        }
+    }
+
+    /// Whether the branch whose opcode ends in this nibble is taken. Odd ones are opposites.
+    #[inline(always)]
+    pub(crate) fn condition(&self, opcode: u8) -> bool {
+        let less = self.flag(N) != self.flag(V);
+        let even = match opcode & 0x0E {
+            0x0 => true,
+            0x2 => !self.flag(C) && !self.flag(Z),
+            0x4 => !self.flag(C),
+            0x6 => !self.flag(Z),
+            0x8 => !self.flag(V),
+            0xA => !self.flag(N),
+            0xC => !less,
+            _ => !less && !self.flag(Z),
+        };
+        even == (opcode & 1 == 0)
+    }
+
+    /// The flags of a load or store: N and Z from the value, V clear.
+    #[inline(always)]
+    pub(crate) fn test8(&mut self, value: u8) -> u8 {
+        self.set_flag(V, false);
+        self.set_nz8(value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn test16(&mut self, value: u16) -> u16 {
+        self.set_flag(V, false);
+        self.set_nz16(value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn add16(&mut self, left: u16, right: u16) -> u16 {
+        let (sum, carry) = left.overflowing_add(right);
+        self.set_flag(C, carry);
+        self.set_flag(V, (left ^ sum) & (right ^ sum) & 0x8000 != 0);
+        self.set_nz16(sum)
+    }
+
+    #[inline(always)]
+    pub(crate) fn sub16(&mut self, left: u16, right: u16) -> u16 {
+        let (difference, borrow) = left.overflowing_sub(right);
+        self.set_flag(C, borrow);
+        self.set_flag(V, (left ^ right) & (left ^ difference) & 0x8000 != 0);
+        self.set_nz16(difference)
+    }
+
+    /// C is bit 7 of the product, so that `ADCA #0` rounds it.
+    #[inline(always)]
+    pub(crate) fn multiply(&mut self) {
+        let product = u16::from(self.a) * u16::from(self.b);
+        [self.a, self.b] = product.to_be_bytes();
+        self.set_flag(Z, product == 0);
+        self.set_flag(C, product & 0x80 != 0);
+    }
+
+    #[inline(always)]
+    pub(crate) fn sign_extend(&mut self) {
+        self.a = if self.b & 0x80 == 0 { 0 } else { 0xFF };
+        self.set_nz16(self.d());
+    }
+
+    /// The data sheet leaves V undefined; it is cleared here.
+    pub(crate) fn decimal_adjust(&mut self) {
+        let low = if self.flag(H) || self.a & 0x0F > 9 { 0x06 } else { 0 };
+        let carry = self.flag(C) || self.a > 0x99;
+        let high = if carry { 0x60 } else { 0 };
+        self.a = self.test8(self.a.wrapping_add(high + low));
+        self.set_flag(C, carry);
+    }
+
+    /// Undocumented $18: the masked flags move up a bit, and Z also lands in V.
+    pub(crate) fn shift_flags(&mut self, mask: u8) {
+        let kept = self.cc & mask;
+        self.cc = (kept << 1) | ((kept & Z as u8) >> 1);
+    }
+
+    #[inline(always)]
+    fn add8(&mut self, left: u8, right: u8, carry: bool) -> u8 {
+        let wide = u16::from(left) + u16::from(right) + u16::from(carry);
+        let sum = wide as u8;
+        self.set_flag(H, (left ^ right ^ sum) & 0x10 != 0);
+        self.set_flag(V, (left ^ sum) & (right ^ sum) & 0x80 != 0);
+        self.set_flag(C, wide > 0xFF);
+        self.set_nz8(sum)
+    }
+
+    #[inline(always)]
+    fn sub8(&mut self, left: u8, right: u8, borrow: bool) -> u8 {
+        let wide = u16::from(left).wrapping_sub(u16::from(right) + u16::from(borrow));
+        let difference = wide as u8;
+        self.set_flag(V, (left ^ right) & (left ^ difference) & 0x80 != 0);
+        self.set_flag(C, wide > 0xFF);
+        self.set_nz8(difference)
+    }
+
+    #[inline(always)]
+    fn shift_left(&mut self, m: u8, bit0: bool) -> u8 {
+        self.set_flag(C, m & 0x80 != 0);
+        self.set_flag(V, (m ^ (m << 1)) & 0x80 != 0);
+        self.set_nz8((m << 1) | u8::from(bit0))
+    }
+
+    #[inline(always)]
+    fn shift_right(&mut self, m: u8, bit7: bool) -> u8 {
+        self.set_flag(C, m & 1 != 0);
+        self.set_nz8((m >> 1) | (u8::from(bit7) << 7))
+    }
+
+    /// INC and DEC keep C, so that they can count the passes of a multi-byte sum.
+    #[inline(always)]
+    fn count(&mut self, result: u8, overflow: bool) -> u8 {
+        self.set_flag(V, overflow);
+        self.set_nz8(result)
+    }
+
+    #[inline(always)]
+    fn set_nz8(&mut self, value: u8) -> u8 {
+        self.set_flag(N, value & 0x80 != 0);
+        self.set_flag(Z, value == 0);
+        value
+    }
+
+    #[inline(always)]
+    fn set_nz16(&mut self, value: u16) -> u16 {
+        self.set_flag(N, value & 0x8000 != 0);
+        self.set_flag(Z, value == 0);
+        value
+    }
+}

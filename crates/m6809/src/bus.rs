@@ -1,0 +1,71 @@
+//! What the CPU sees of the world.
+
+/// The CPU's address and data pins. Each access is one E cycle.
+pub trait Bus {
+    /// Reads data, a stacked byte or a vector.
+    fn read(&mut self, address: u16) -> u8;
+
+    /// Writes a byte.
+    fn write(&mut self, address: u16, data: u8);
+
+    /// Reads a byte of the instruction itself.
+    #[inline]
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.read(address)
+    }
+
+    /// Reads a byte that the CPU throws away. Hardware cannot tell it from any other read.
+    #[inline]
+    fn dummy_read(&mut self, address: u16) {
+        self.read(address);
+    }
+
+    /// An internal cycle. The 6809 has no VMA pin, so it reads $FFFF.
+    #[inline]
+    fn idle(&mut self) {
+        self.dummy_read(0xFFFF);
+    }
+
+    /// The interrupt inputs as sampled in the **second-last** cycle so far, since that is how
+    /// long they take to reach the sequencer. Asked once before each step; takes no cycle.
+    #[inline]
+    fn interrupt_lines(&mut self) -> InterruptLines {
+        InterruptLines::NONE
+    }
+}
+
+/// A set of asserted interrupt inputs. Combine them with `|`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct InterruptLines(u8);
+
+impl InterruptLines {
+    /// No input is asserted.
+    pub const NONE: Self = Self(0);
+    /// IRQ is low.
+    pub const IRQ: Self = Self(crate::Flag::I as u8);
+    /// FIRQ is low.
+    pub const FIRQ: Self = Self(crate::Flag::F as u8);
+    /// NMI has fallen. Report each edge once; the CPU latches it.
+    pub const NMI: Self = Self(1);
+
+    /// Whether any of `lines` is asserted.
+    #[inline]
+    pub fn contains(self, lines: Self) -> bool {
+        self.0 & lines.0 != 0
+    }
+
+    /// IRQ and FIRQ share their bits with the flags that mask them.
+    #[inline]
+    pub(crate) fn unmasked_by(self, cc: u8) -> Self {
+        Self(self.0 & !(cc & (Self::IRQ.0 | Self::FIRQ.0)))
+    }
+}
+
+impl std::ops::BitOr for InterruptLines {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

@@ -1,0 +1,79 @@
+//! What one instruction costs, for listings. It is found by running the instruction, so it
+//! cannot disagree with the CPU.
+
+use std::fmt;
+
+use crate::cpu::State;
+use crate::operation::Operation;
+use crate::{Bus, Cpu, Flag, InterruptLines, Opcode, Registers};
+
+/// The cycles that an instruction takes. Shown as `5`, `5/6` or `4+`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cost {
+    /// The fewest cycles.
+    pub min: u8,
+    /// The most, or `None` for an instruction that waits or halts.
+    pub max: Option<u8>,
+}
+
+impl Cost {
+    /// The cost of the instruction at the start of `bytes`. Missing bytes count as zero.
+    pub fn of(bytes: &[u8]) -> Self {
+        let code = match *bytes {
+            [prefix @ (0x10 | 0x11), code, ..] => u16::from_be_bytes([prefix, code]),
+            _ => bytes.first().copied().unwrap_or(0).into(),
+        };
+        let operation = Opcode::decode(code).operation;
+        // Between them these take every branch both ways, and give RTI both kinds of frame.
+        let flag_sets: &[u8] = match operation {
+            Operation::Branch | Operation::Rti => &[0, 0xFF, Flag::N as u8],
+            _ => &[0],
+        };
+        let runs = flag_sets.iter().map(|&cc| run(bytes, cc));
+        let (min, max) = runs.fold((u8::MAX, 0), |(min, max), run| (min.min(run), max.max(run)));
+        let endless = matches!(operation, Operation::Sync | Operation::Cwai | Operation::Halt);
+        Self { min, max: (!endless).then_some(max) }
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&match self.max {
+            None => format!("{}+", self.min),
+            Some(max) if max == self.min => max.to_string(),
+            Some(max) => format!("{}/{max}", self.min),
+        })
+    }
+}
+
+fn run(code: &[u8], cc: u8) -> u8 {
+    let mut bus = Stopwatch { code, data: cc, cycles: 0 };
+    let mut cpu = Cpu { nmi_armed: true, ..Cpu::new(Registers { cc, ..Registers::default() }) };
+    cpu.step(&mut bus);
+    if matches!(cpu.state, State::Sync | State::Cwai) {
+        cpu.attend(&mut bus, InterruptLines::NMI);
+    }
+    bus.cycles
+}
+
+struct Stopwatch<'a> {
+    code: &'a [u8],
+    data: u8,
+    cycles: u8,
+}
+
+impl Bus for Stopwatch<'_> {
+    fn read(&mut self, _: u16) -> u8 {
+        self.cycles += 1;
+        self.data
+    }
+
+    fn write(&mut self, _: u16, _: u8) {
+        self.cycles += 1;
+    }
+
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.cycles += 1;
+        self.code.get(usize::from(address)).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,129 @@
+//! Reset, interrupts and the instructions that wait for them.
+
+use crate::addressing::{idle, read_word};
+use crate::cpu::State;
+use crate::stack::list;
+use crate::{Bus, Cpu, Flag, InterruptLines, Register, Step};
+
+pub(crate) mod vector {
+    pub(crate) const SWI3: u16 = 0xFFF2;
+    pub(crate) const SWI2: u16 = 0xFFF4;
+    pub(crate) const FIRQ: u16 = 0xFFF6;
+    pub(crate) const IRQ: u16 = 0xFFF8;
+    pub(crate) const SWI: u16 = 0xFFFA;
+    pub(crate) const NMI: u16 = 0xFFFC;
+    pub(crate) const RESET: u16 = 0xFFFE;
+}
+
+const BOTH_MASKS: u8 = Flag::I as u8 | Flag::F as u8;
+
+impl Cpu {
+    /// Runs the four cycles that follow the release of RESET.
+    pub fn reset(&mut self, bus: &mut impl Bus) {
+        *self = Self::new(self.registers);
+        self.registers.dp = 0;
+        self.take_vector(bus, vector::RESET, BOTH_MASKS);
+    }
+
+    /// A step that may be something other than an instruction. `None` means that it is not.
+    #[cold]
+    pub(crate) fn attend(&mut self, bus: &mut impl Bus, lines: InterruptLines) -> Option<Step> {
+        self.nmi_latched |= self.nmi_armed && lines.contains(InterruptLines::NMI);
+        match self.state {
+            State::Running => {
+                let (vector, masks) = self.accept_interrupt(lines)?;
+                self.read_ahead(bus);
+                self.read_ahead(bus);
+                let entire = vector != vector::FIRQ;
+                self.registers.set_flag(Flag::E, entire);
+                self.stack_state(bus, if entire { list::ALL } else { list::PC | list::CC });
+                self.take_vector(bus, vector, masks);
+                Some(Step::Interrupt)
+            }
+            State::Cwai => {
+                let Some((vector, masks)) = self.accept_interrupt(lines) else {
+                    bus.idle();
+                    return Some(Step::Wait);
+                };
+                self.state = State::Running;
+                self.take_vector(bus, vector, masks);
+                Some(Step::Interrupt)
+            }
+            // A masked interrupt ends SYNC too.
+            State::Sync
+                if self.nmi_latched
+                    || lines.contains(InterruptLines::IRQ | InterruptLines::FIRQ) =>
+            {
+                idle(bus, 2);
+                self.state = State::Running;
+                Some(Step::Plain)
+            }
+            State::Sync => {
+                bus.idle();
+                Some(Step::Wait)
+            }
+            State::Halted => {
+                self.fetch(bus);
+                Some(Step::Halt)
+            }
+            State::Prefixed(prefix) => {
+                self.state = State::Running;
+                Some(self.execute_prefixed(bus, prefix))
+            }
+        }
+    }
+
+    /// The vector and masks of the most urgent interrupt that may be taken.
+    fn accept_interrupt(&mut self, lines: InterruptLines) -> Option<(u16, u8)> {
+        let lines = lines.unmasked_by(self.registers.cc);
+        if std::mem::take(&mut self.nmi_latched) {
+            Some((vector::NMI, BOTH_MASKS))
+        } else if lines.contains(InterruptLines::FIRQ) {
+            Some((vector::FIRQ, BOTH_MASKS))
+        } else if lines.contains(InterruptLines::IRQ) {
+            Some((vector::IRQ, Flag::I as u8))
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn software_interrupt(
+        &mut self,
+        bus: &mut impl Bus,
+        vector: u16,
+        masks: u8,
+    ) -> Step {
+        self.read_ahead(bus);
+        self.stack_state(bus, list::ALL);
+        self.take_vector(bus, vector, masks);
+        Step::SoftwareInterrupt
+    }
+
+    pub(crate) fn cwai(&mut self, bus: &mut impl Bus) {
+        self.registers.cc &= self.fetch(bus);
+        self.read_ahead(bus);
+        self.registers.set_flag(Flag::E, true);
+        self.stack_state(bus, list::ALL);
+        self.state = State::Cwai;
+    }
+
+    pub(crate) fn rti(&mut self, bus: &mut impl Bus) {
+        self.read_ahead(bus);
+        self.pull(bus, Register::S, list::CC);
+        let rest = if self.registers.flag(Flag::E) { !list::CC } else { list::PC };
+        self.pull(bus, Register::S, rest);
+        bus.dummy_read(self.registers.s);
+    }
+
+    fn stack_state(&mut self, bus: &mut impl Bus, postbyte: u8) {
+        bus.idle();
+        self.push(bus, Register::S, postbyte);
+    }
+
+    fn take_vector(&mut self, bus: &mut impl Bus, vector: u16, masks: u8) {
+        self.registers.cc |= masks;
+        bus.idle();
+        self.registers.pc = read_word(bus, vector);
+        bus.idle();
+    }
+}

@@ -1,0 +1,50 @@
+//! A Motorola 6809 that makes one [`Bus`] access per cycle.
+//!
+//! There is no table of timings: an instruction costs the accesses that it makes.
+//!
+//! ```
+//! use cyclescope_m6809::{Bus, Cpu};
+//!
+//! struct Ram {
+//!     bytes: Vec<u8>,
+//!     cycles: u32,
+//! }
+//!
+//! impl Bus for Ram {
+//!     fn read(&mut self, address: u16) -> u8 {
+//!         self.cycles += 1;
+//!         self.bytes[usize::from(address)]
+//!     }
+//!
+//!     fn write(&mut self, address: u16, data: u8) {
+//!         self.cycles += 1;
+//!         self.bytes[usize::from(address)] = data;
+//!     }
+//! }
+//!
+//! let mut ram = Ram { bytes: vec![0; 0x10000], cycles: 0 };
+//! ram.bytes[..4].copy_from_slice(&[0xCC, 6, 7, 0x3D]); // LDD #$0607, MUL
+//! let mut cpu = Cpu::default();
+//! cpu.step(&mut ram);
+//! cpu.step(&mut ram);
+//! assert_eq!((cpu.registers.d(), ram.cycles), (42, 3 + 11));
+//! ```
+
+mod addressing;
+mod alu;
+mod bus;
+mod cost;
+mod cpu;
+mod execute;
+mod interrupt;
+mod opcode;
+mod operation;
+mod registers;
+mod stack;
+mod table;
+
+pub use bus::{Bus, InterruptLines};
+pub use cost::Cost;
+pub use cpu::{Cpu, Step};
+pub use opcode::{Mode, Opcode};
+pub use registers::{Flag, Register, Registers};

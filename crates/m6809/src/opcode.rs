@@ -1,0 +1,81 @@
+//! Looking instructions up by their opcode.
+
+use crate::operation::Operation;
+use crate::table::TABLE;
+
+/// Where an instruction's operand is, and so which bytes follow its opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// No operand.
+    Inherent,
+    /// A byte: `#n`.
+    Immediate8,
+    /// A word: `#nn`.
+    Immediate16,
+    /// The low byte of an address in the direct page.
+    Direct,
+    /// A postbyte, then up to two bytes of offset.
+    Indexed,
+    /// A 16-bit address.
+    Extended,
+    /// An 8-bit branch offset.
+    Relative8,
+    /// A 16-bit branch offset.
+    Relative16,
+    /// A postbyte with a bit for each register: `PSHS`, `PULS`, `PSHU`, `PULU`.
+    RegisterList,
+    /// A postbyte with two register codes: `TFR`, `EXG`.
+    RegisterPair,
+}
+
+/// One entry of the opcode table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Opcode {
+    pub(crate) code: u16,
+    pub(crate) mnemonic: Option<&'static str>,
+    pub(crate) operation: Operation,
+    pub(crate) mode: Mode,
+}
+
+impl Opcode {
+    /// The entry for `$xx`, `$10xx` or `$11xx`. Any other high byte is ignored.
+    #[inline]
+    pub fn decode(code: u16) -> Self {
+        static OPCODES: [Opcode; 0x300] = TABLE;
+        OPCODES[Self::index(code)]
+    }
+
+    /// Every opcode in the data sheet, in numerical order.
+    pub fn documented() -> impl Iterator<Item = Self> {
+        [0, 0x1000, 0x1100]
+            .into_iter()
+            .flat_map(|page| page..page + 0x100)
+            .map(Self::decode)
+            .filter(|opcode| opcode.mnemonic.is_some())
+    }
+
+    /// The opcode, with its prefix (if any) in the high byte.
+    pub fn code(self) -> u16 {
+        self.code
+    }
+
+    /// The mnemonic in lower case, or `None` if the opcode is undocumented. Of two synonyms
+    /// this is `asl` (for `lsl`), `bcc` (for `bhs`) and `bcs` (for `blo`).
+    pub fn mnemonic(self) -> Option<&'static str> {
+        self.mnemonic
+    }
+
+    /// The addressing mode.
+    pub fn mode(self) -> Mode {
+        self.mode
+    }
+
+    pub(crate) const fn index(code: u16) -> usize {
+        let page = match code >> 8 {
+            0x10 => 0x100,
+            0x11 => 0x200,
+            _ => 0,
+        };
+        page + (code & 0xFF) as usize
+    }
+}

@@ -1,0 +1,96 @@
+//! What an instruction does, apart from where its operand is.
+
+use crate::Register;
+
+/// A function of an accumulator and a byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Adc,
+    Add,
+    And,
+    Bit,
+    Cmp,
+    Eor,
+    Ld,
+    Or,
+    Sbc,
+    Sub,
+}
+
+/// A function of one byte, in an accumulator or in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Asl,
+    Asr,
+    Clr,
+    Com,
+    Dec,
+    Inc,
+    Lsr,
+    Neg,
+    Rol,
+    Ror,
+    Tst,
+    /// Undocumented: NEG if C is clear, else COM.
+    NegOrCom,
+    /// Undocumented: DEC, with C set if the operand was not zero.
+    DecSettingCarry,
+    /// Undocumented: CLR that keeps C.
+    ClrKeepingCarry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Binary(Binary, Register),
+    OnAccumulator(Unary, Register),
+    OnMemory(Unary),
+    Store8(Register),
+    Load16(Register),
+    Store16(Register),
+    Compare16(Register),
+    AddD,
+    SubD,
+    Lea(Register),
+    /// The low nibble of the opcode is the condition.
+    Branch,
+    Lbra,
+    Bsr,
+    Jmp,
+    Jsr,
+    Rts,
+    Rti,
+    Push(Register),
+    Pull(Register),
+    Tfr,
+    Exg,
+    AndCc,
+    OrCc,
+    Abx,
+    Daa,
+    Mul,
+    Nop,
+    Sex,
+    Sync,
+    Cwai,
+    /// Pushes everything, sets `masks` and jumps through `vector`.
+    Swi {
+        vector: u16,
+        masks: u8,
+    },
+    /// $10 or $11: the opcode follows.
+    Prefix,
+    /// Undocumented: SWI that leaves CC alone, E included.
+    SwiKeepingFlags {
+        vector: u16,
+    },
+    /// Undocumented: halt and catch fire.
+    Halt,
+    /// Undocumented $18.
+    ShiftCc,
+    /// Undocumented $38.
+    SlowAndCc,
+    /// Undocumented: a store in immediate mode.
+    StoreImmediate(Register),
+    /// Undocumented: a 16-bit add that only sets flags.
+    AddForFlags(Register),
+}

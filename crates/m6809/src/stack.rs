@@ -1,0 +1,73 @@
+//! Pushing and pulling.
+
+use crate::Register::{self, A, B, Cc, Dp, Pc, S, U, X, Y};
+use crate::addressing::read_word;
+use crate::{Bus, Cpu};
+
+/// Postbytes, as for `PSHS`.
+pub(crate) mod list {
+    pub(crate) const CC: u8 = 0x01;
+    /// U on the S stack, and S on the U stack.
+    pub(crate) const OTHER_STACK: u8 = 0x40;
+    pub(crate) const PC: u8 = 0x80;
+    pub(crate) const ALL: u8 = 0xFF;
+}
+
+/// The registers of a postbyte, from bit 0 up.
+#[inline(always)]
+fn order(stack: Register) -> [Register; 8] {
+    [Cc, A, B, Dp, X, Y, if stack == S { U } else { S }, Pc]
+}
+
+impl Cpu {
+    #[inline(always)]
+    pub(crate) fn push(&mut self, bus: &mut impl Bus, stack: Register, postbyte: u8) {
+        let mut pointer = self.registers.get(stack);
+        let mut push_byte = |byte| {
+            pointer = pointer.wrapping_sub(1);
+            bus.write(pointer, byte);
+        };
+        for (bit, register) in order(stack).into_iter().enumerate().rev() {
+            if postbyte & (1 << bit) != 0 {
+                let [high, low] = self.registers.get(register).to_be_bytes();
+                push_byte(low);
+                if register.is_wide() {
+                    push_byte(high);
+                }
+            }
+        }
+        self.registers.set(stack, pointer);
+    }
+
+    #[inline(always)]
+    pub(crate) fn pull(&mut self, bus: &mut impl Bus, stack: Register, postbyte: u8) {
+        let mut pointer = self.registers.get(stack);
+        let mut pull_byte = || {
+            let byte = bus.read(pointer);
+            pointer = pointer.wrapping_add(1);
+            byte
+        };
+        for (bit, register) in order(stack).into_iter().enumerate() {
+            if postbyte & (1 << bit) != 0 {
+                let high = if register.is_wide() { pull_byte() } else { 0 };
+                self.load(register, u16::from_be_bytes([high, pull_byte()]));
+            }
+        }
+        self.registers.set(stack, pointer);
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_pc(&mut self, bus: &mut impl Bus) {
+        let [high, low] = self.registers.pc.to_be_bytes();
+        let s = self.registers.s;
+        bus.write(s.wrapping_sub(1), low);
+        bus.write(s.wrapping_sub(2), high);
+        self.registers.s = s.wrapping_sub(2);
+    }
+
+    #[inline(always)]
+    pub(crate) fn pull_pc(&mut self, bus: &mut impl Bus) {
+        self.registers.pc = read_word(bus, self.registers.s);
+        self.registers.s = self.registers.s.wrapping_add(2);
+    }
+}
