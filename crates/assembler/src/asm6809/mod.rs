@@ -1,0 +1,2 @@
+//! The asm6809 dialect.
+pub(crate) use crate::lwasm::read;

@@ -1,0 +1,197 @@
+//! The result of assembling: bytes, symbols and the line table.
+
+use std::path::PathBuf;
+
+use crate::emit::{Output, RowKind};
+use crate::expression::Term;
+use crate::fault::Span;
+use crate::program::Program;
+use crate::source::Transcript;
+use crate::symbols::GLOBAL;
+use crate::value::Value;
+use crate::{Diagnostics, Dialect, listing, text};
+
+/// Bytes that load at consecutive addresses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Segment {
+    /// Where the first byte goes.
+    pub address: u16,
+    /// The bytes. The assembler starts a new segment rather than pass $FFFF.
+    pub bytes: Vec<u8>,
+}
+
+/// Whether a symbol names a place in the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SymbolKind {
+    /// A label, `equ *`, or `equ *` plus or minus a number.
+    Label,
+    /// Any other `equ`, a `set`, a define or a struct offset.
+    Constant,
+}
+
+/// A name and its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// The name as it was written.
+    pub name: String,
+    /// The value; the last one, if it was `set` more than once.
+    pub value: i32,
+    /// Whether it names a place.
+    pub kind: SymbolKind,
+    /// Whether it has a limited scope, so that its name may repeat.
+    pub local: bool,
+}
+
+/// The bytes that one line emitted. Those of a macro belong to the line that called it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The address that the bytes were assembled for.
+    pub address: u16,
+    /// How many there are, up to 65,535.
+    pub length: u16,
+    /// An index into [`Assembly::files`].
+    pub file: usize,
+    /// The line number, from 1.
+    pub line: u32,
+    /// Whether they are code rather than data.
+    pub is_instruction: bool,
+    /// The `setdp` in force, else 0.
+    pub direct_page: u8,
+}
+
+/// An assembled program.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    dialect: Dialect,
+    source: Transcript,
+    output: Output,
+    segments: Vec<Segment>,
+    symbols: Vec<Symbol>,
+    lines: Vec<SourceLine>,
+    warnings: Diagnostics,
+}
+
+impl Assembly {
+    pub(crate) fn new(mut program: Program, output: Output) -> Self {
+        Self {
+            dialect: program.dialect,
+            segments: segments(&output),
+            symbols: symbols(&mut program),
+            lines: lines(&program.source, &output),
+            warnings: Diagnostics::new(&program.faults, &program.source, None),
+            source: program.source,
+            output,
+        }
+    }
+
+    /// The bytes as DECB output has them: in source order, split at every gap.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    /// The dialect's flat output. lwasm joins the bytes in source order, and asm6809 puts them
+    /// in address order with zeros in the gaps.
+    pub fn raw(&self) -> Vec<u8> {
+        if self.dialect == Dialect::Lwasm {
+            // Variables reserved before the code's own `org` are left out.
+            let preamble = self.output.rows.iter().take_while(|row| !row.emits());
+            let origin = preamble.filter(|row| row.kind == RowKind::Origin).last();
+            return self.output.bytes[origin.map_or(0, |row| row.bytes.start)..].to_vec();
+        }
+        let lowest = self.segments.iter().map(|segment| segment.address).min().unwrap_or(0);
+        let mut flat = Vec::new();
+        for Segment { address, bytes } in &self.segments {
+            let start = usize::from(address - lowest);
+            flat.resize(flat.len().max(start + bytes.len()), 0);
+            flat[start..][..bytes.len()].copy_from_slice(bytes);
+        }
+        flat
+    }
+
+    /// The operand of `end`.
+    pub fn entry(&self) -> Option<u16> {
+        self.output.entry
+    }
+
+    /// The symbols, in the order of their definitions.
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+
+    /// Every line that emits bytes, in source order.
+    pub fn lines(&self) -> &[SourceLine] {
+        &self.lines
+    }
+
+    /// The source, then everything that it included.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.source.files
+    }
+
+    /// What assembled, but probably not as its author meant.
+    pub fn warnings(&self) -> &Diagnostics {
+        &self.warnings
+    }
+
+    /// A listing in the layout of `lwasm --list`, with each instruction's cycles.
+    pub fn listing(&self) -> String {
+        listing::listing(&self.source, &self.output)
+    }
+
+    /// The symbols in the layout of `lwasm --map`, which names the output file on each line.
+    pub fn map(&self, output_name: &str) -> String {
+        listing::map(&self.symbols, output_name)
+    }
+}
+
+fn segments(output: &Output) -> Vec<Segment> {
+    let mut segments = Vec::<Segment>::new();
+    for row in output.rows.iter().filter(|row| row.emits()) {
+        let (mut address, mut rest) = (row.load_address, &output.bytes[row.bytes.clone()]);
+        while !rest.is_empty() {
+            let (bytes, wrapped) = rest.split_at(rest.len().min(0x1_0000 - usize::from(address)));
+            match segments.last_mut() {
+                Some(last) if usize::from(last.address) + last.bytes.len() == address.into() => {
+                    last.bytes.extend_from_slice(bytes);
+                }
+                _ => segments.push(Segment { address, bytes: bytes.to_vec() }),
+            }
+            (address, rest) = (0, wrapped);
+        }
+    }
+    segments
+}
+
+fn symbols(program: &mut Program) -> Vec<Symbol> {
+    // The limit on steps is behind us, and each symbol is evaluated at most once more.
+    program.spent.steps = 0;
+    let ids = program.symbols.in_order().into_iter();
+    ids.filter_map(|id| {
+        let reference = program.expression_of(&[Term::Symbol(id, Span::LINE)], Span::LINE);
+        let value = Value::known(program.evaluate(reference).value)? as i32;
+        let entry = &program.symbols[id];
+        let name = text::decode(&entry.name).into_owned();
+        Some(Symbol { name, value, kind: entry.kind(), local: entry.scope != GLOBAL })
+    })
+    .collect()
+}
+
+fn lines(source: &Transcript, output: &Output) -> Vec<SourceLine> {
+    let emitting = output.rows.iter().enumerate().filter(|(_, row)| row.emits());
+    emitting
+        .map(|(index, row)| {
+            let written_at = source.call(index).and_then(|call| call.written_at);
+            let line = &source.lines[written_at.unwrap_or(index)];
+            SourceLine {
+                address: row.address,
+                length: row.bytes.len().try_into().unwrap_or(u16::MAX),
+                file: line.file as usize,
+                line: line.number,
+                is_instruction: row.kind == RowKind::Instruction,
+                direct_page: row.direct_page,
+            }
+        })
+        .collect()
+}

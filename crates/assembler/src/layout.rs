@@ -1,0 +1,238 @@
+//! Giving every statement an address and a size. Reading the source is the first pass.
+
+use crate::expression::Expression;
+use crate::fault::{Fault, Span};
+use crate::instruction::{Instruction, Sizing, Width};
+use crate::program::{Action, Extent, Program};
+use crate::value::{Binary, Value, Variable};
+use crate::{Dialect, limits};
+
+/// From this pass on instructions only grow, so that two cannot take turns for ever.
+const LAST_PASS_THAT_SHRINKS: u32 = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Cursor {
+    pub address: Value,
+    displacement: i64,
+    direct_page: Option<u8>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Section {
+    /// Where to go on, if this pass has been here.
+    paused: Option<Cursor>,
+    /// Where it ended on the last pass.
+    end: Option<Cursor>,
+}
+
+pub(crate) struct Layout {
+    pub cursor: Cursor,
+    start: Cursor,
+    section: usize,
+    sections: Vec<Section>,
+    /// By line: the address after a block of unknown size, were that size zero.
+    guesses: Vec<(u32, i64)>,
+}
+
+impl Layout {
+    pub(crate) fn new(dialect: Dialect) -> Self {
+        let direct_page = (dialect == Dialect::Lwasm).then_some(0);
+        let start = Cursor { address: Value::Integer(0), displacement: 0, direct_page };
+        Self {
+            cursor: start,
+            start,
+            section: 0,
+            sections: vec![Section::default()],
+            guesses: Vec::new(),
+        }
+    }
+
+    /// A section not yet visited follows the end of the one that is being left.
+    fn switch_to(&mut self, section: usize) {
+        self.sections.resize(self.sections.len().max(section + 1), Section::default());
+        self.sections[self.section].paused = Some(self.cursor);
+        let follower = self.sections[self.section].end.unwrap_or(self.cursor);
+        let follower = Cursor { direct_page: self.start.direct_page, ..follower };
+        self.cursor = self.sections[section].paused.unwrap_or(follower);
+        self.section = section;
+    }
+
+    /// Gets ready for another pass. Returns whether any section's end has moved.
+    fn rewind(&mut self) -> bool {
+        self.sections[self.section].paused = Some(self.cursor);
+        (self.cursor, self.section) = (self.start, 0);
+        let has_moved = self.sections.iter().any(|section| section.paused != section.end);
+        for section in &mut self.sections {
+            section.end = section.paused.take();
+        }
+        has_moved
+    }
+
+    /// lwasm picks direct addressing as if blocks of unknown size were empty.
+    fn guess(&self, value: Value) -> Option<i64> {
+        let Value::Linear { variable: Variable::AddressAfter(line), scale: 1, offset } = value
+        else {
+            return value.known();
+        };
+        let index = self.guesses.binary_search_by_key(&line, |guess| guess.0).ok()?;
+        Some(self.guesses[index].1.wrapping_add(offset.into()))
+    }
+}
+
+impl Program {
+    /// Passes over the program until nothing moves.
+    pub(crate) fn lay_out(&mut self) {
+        self.link_early_references();
+        self.layout.rewind();
+        while !self.faults.is_final() {
+            self.pass += 1;
+            let moved = (0..self.statements.len()).filter(|&line| self.place(line)).min();
+            self.spent.steps += self.statements.len();
+            if !self.layout.rewind() && moved.is_none() {
+                return;
+            }
+            self.report(self.check_limits());
+            if self.pass as usize >= limits::PASSES {
+                let cause = format!("addresses still move after the limit of {} passes", self.pass);
+                let remedy = "base each `org` and count on earlier labels, or fix sizes with `>`";
+                self.faults.error(moved.unwrap_or(0), Fault::limit(cause, remedy));
+            }
+        }
+    }
+
+    /// Puts a statement at the cursor and steps over it. Returns whether it moved or changed.
+    pub(crate) fn place(&mut self, line: usize) -> bool {
+        let Cursor { address, displacement, direct_page } = self.layout.cursor;
+        let statement = &mut self.statements[line];
+        let before = (statement.address, statement.size);
+        (statement.address, statement.displacement) = (address, displacement);
+        statement.direct_page = direct_page;
+        let unknown_address = Value::of(Variable::AddressAfter(line as u32));
+        let size = match statement.action {
+            Action::Nothing | Action::Equate(_) | Action::End(_) => Some(0),
+            Action::Instruction(instruction) => self.size_instruction(line, instruction),
+            Action::Data(_) if self.pass > 0 => Some(statement.size),
+            Action::Data(ref data) => Some(data.iter().map(|datum| datum.size()).sum()),
+            Action::Bytes(ref bytes) | Action::Code(ref bytes) => Some(bytes.len() as u32),
+            Action::Block { extent, .. } => {
+                let size = self.measure(extent, address);
+                if let (None, 0, Some(guess)) = (size, self.pass, self.layout.guess(address)) {
+                    self.layout.guesses.push((line as u32, guess));
+                }
+                // A size out of range is reported once it is final.
+                size.map(|size| size.unwrap_or(0))
+            }
+            Action::Origin(origin) => {
+                let origin = self.tentative(origin).map_or(unknown_address, Value::Integer);
+                (self.layout.cursor.address, self.layout.cursor.displacement) = (origin, 0);
+                Some(0)
+            }
+            Action::Put(target) => {
+                let distance = self.tentative(target).zip(address.known());
+                self.layout.cursor.displacement =
+                    distance.map_or(0, |(to, from)| to.wrapping_sub(from));
+                Some(0)
+            }
+            Action::Section(section) => {
+                self.layout.switch_to(section);
+                Some(0)
+            }
+            Action::DirectPage(page) => {
+                let page = self.tentative(page);
+                let is_page = |&page: &i64| page >= 0 || self.dialect == Dialect::Lwasm;
+                self.layout.cursor.direct_page = page.filter(is_page).map(|page| page as u8);
+                Some(0)
+            }
+        };
+        let size = size.or((self.dialect == Dialect::Asm6809).then_some(0));
+        let cursor = &mut self.layout.cursor;
+        cursor.address = size.map_or(unknown_address, |size| cursor.address.plus(size.into()));
+        self.statements[line].size = size.unwrap_or(0);
+        before != (address, size.unwrap_or(0))
+    }
+
+    fn tentative(&mut self, expression: Expression) -> Option<i64> {
+        self.evaluate(expression).value.known()
+    }
+
+    /// The size of a block at `address`, if it is known.
+    pub(crate) fn measure(
+        &mut self,
+        extent: Extent,
+        address: Value,
+    ) -> Option<Result<u32, BadSize>> {
+        let (size, span) = match extent {
+            Extent::Units(count, unit) => {
+                (self.tentative(count)?.saturating_mul(unit.into()), count.span)
+            }
+            Extent::UpToMultipleOf(multiple) => match self.tentative(multiple)? {
+                ..=0 => return Some(Err(BadSize::Alignment(multiple.span))),
+                step => (address.known()?.wrapping_neg().rem_euclid(step), multiple.span),
+            },
+        };
+        Some(if (0..=limits::BLOCK).contains(&size) {
+            Ok(size as u32)
+        } else {
+            Err(BadSize::Count(size, span))
+        })
+    }
+
+    fn size_instruction(&mut self, line: usize, mut instruction: Instruction) -> Option<u32> {
+        let (Some(operand), Sizing::AtFirstSight | Sizing::Shortest) =
+            (instruction.value, instruction.sizing)
+        else {
+            return Some(instruction.size());
+        };
+        let Cursor { address, direct_page, .. } = self.layout.cursor;
+        let mut value = self.evaluate(operand).value;
+        if instruction.is_relative() {
+            value = value.binary(Binary::Subtract, address);
+        }
+        let known = match instruction.sizing {
+            Sizing::AtFirstSight if instruction.is_address() => self.layout.guess(value),
+            _ => value.known(),
+        };
+        let needed = known.map(|value| instruction.width_for(value, direct_page, self.dialect));
+        instruction.width = match (instruction.sizing, needed) {
+            (Sizing::AtFirstSight, _) => {
+                instruction.sizing = Sizing::Chosen;
+                needed.unwrap_or(Width::Word)
+            }
+            (_, Some(needed)) if self.pass > LAST_PASS_THAT_SHRINKS => {
+                needed.max(instruction.width)
+            }
+            (_, Some(needed)) => needed,
+            // lwasm lets no later line rely on a size that may yet change.
+            (_, None) if self.pass == 0 && self.dialect == Dialect::Lwasm => return None,
+            (_, None) => instruction.width_to_start_from(),
+        };
+        self.statements[line].action = Action::Instruction(instruction);
+        Some(instruction.size())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum BadSize {
+    Alignment(Span),
+    Count(i64, Span),
+}
+
+impl From<BadSize> for Fault {
+    fn from(bad: BadSize) -> Self {
+        match bad {
+            BadSize::Alignment(span) => {
+                Self::new(span, "the alignment is not positive", "use 1 or more")
+            }
+            BadSize::Count(size @ ..0, span) => Self::new(
+                span,
+                format!("the size is negative ({size})"),
+                "if this pads up to an address, the code above has outgrown it",
+            ),
+            BadSize::Count(size, span) => Self::new(
+                span,
+                format!("{size} bytes is over the limit of {} for one line", limits::BLOCK),
+                "check the count: the 6809 addresses only 64K",
+            ),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A 6809 assembler for sources written for lwasm or asm6809.
+//!
+//! A dialect reads the source once into statements, passes over them settle the addresses, and a
+//! last one emits the bytes. The crate does no I/O: included files come from a [`Loader`].
+//!
+//! ```
+//! use std::{io, path::Path};
+//! use cyclescope_assembler::{Loader, Options, assemble};
+//!
+//! struct NoFiles;
+//!
+//! impl Loader for NoFiles {
+//!     fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
+//!         Err(io::ErrorKind::NotFound.into())
+//!     }
+//! }
+//!
+//! let source = b" org $3F00\nstart lda #42\n rts\n end start\n";
+//! let assembly = assemble(Path::new("answer.asm"), source, &Options::default(), &NoFiles)?;
+//! assert_eq!(assembly.raw(), [0x86, 42, 0x39]);
+//! assert_eq!(assembly.entry(), Some(0x3F00));
+//! # Ok::<(), cyclescope_assembler::Diagnostics>(())
+//! ```
+
+mod asm6809;
+mod assembly;
+mod conditions;
+mod diagnostics;
+mod emit;
+mod expression;
+mod fault;
+mod files;
+mod indexed;
+mod instruction;
+mod layout;
+mod limits;
+mod listing;
+mod lwasm;
+mod mnemonics;
+mod program;
+mod reader;
+mod scanner;
+mod source;
+mod symbols;
+pub mod text;
+mod value;
+
+use std::path::{Path, PathBuf};
+
+pub use assembly::{Assembly, Segment, SourceLine, Symbol, SymbolKind};
+pub use diagnostics::Diagnostics;
+pub use files::Loader;
+
+use files::{File, Finder};
+
+/// The assembler that a source was written for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    /// lwasm 4.21, from LWTOOLS.
+    #[default]
+    Lwasm,
+    /// asm6809 2.12.
+    Asm6809,
+}
+
+impl Dialect {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Lwasm => "lwasm",
+            Self::Asm6809 => "asm6809",
+        }
+    }
+
+    fn other(self) -> Self {
+        match self {
+            Self::Lwasm => Self::Asm6809,
+            Self::Asm6809 => Self::Lwasm,
+        }
+    }
+}
+
+/// How to read a source.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The syntax, and the rules for sizing instructions.
+    pub dialect: Dialect,
+    /// Symbols defined before the first line.
+    pub defines: Vec<(String, i32)>,
+    /// Where to look for a file that is not beside the one that includes it.
+    pub include_dirs: Vec<PathBuf>,
+}
+
+/// Assembles `source`, the contents of the file at `path`.
+pub fn assemble(
+    path: &Path,
+    source: &[u8],
+    options: &Options,
+    loader: &dyn Loader,
+) -> Result<Assembly, Diagnostics> {
+    let main = File { path: path.into(), bytes: [].into(), text: text::normalize(source).into() };
+    let mut finder = Finder::new(loader, &options.include_dirs);
+    let mut attempt = |dialect| {
+        let mut program = match dialect {
+            Dialect::Lwasm => lwasm::read(&main, &mut finder, options),
+            Dialect::Asm6809 => asm6809::read(&main, &mut finder, options),
+        };
+        let output = program.emit();
+        (program, output)
+    };
+    let (program, output) = attempt(options.dialect);
+    if program.faults.errors.is_empty() {
+        return Ok(Assembly::new(program, output));
+    }
+    let passes_as = Some(options.dialect.other()).filter(|&other| {
+        !program.faults.reached_limit() && attempt(other).0.faults.errors.is_empty()
+    });
+    Err(Diagnostics::new(&program.faults, &program.source, passes_as))
+}

@@ -1,0 +1,249 @@
+//! The symbol table. Each `set` and each repeated label gets an entry of its own.
+
+use std::collections::HashMap;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use crate::SymbolKind;
+use crate::expression::{Expression, Memo, Term};
+use crate::fault::{Fault, Outcome, Span, quote};
+use crate::mnemonics::{find_register, is_hitachi_register};
+use crate::program::Program;
+use crate::scanner::Word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SymbolId(u32);
+
+/// Where a name means the same thing. Local scopes count from 1.
+pub(crate) type Scope = u32;
+pub(crate) const GLOBAL: Scope = 0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binding {
+    Label,
+    Constant,
+    /// Made by `set`, so that it may be set again.
+    Variable,
+    /// Made by `-D`. It has no line.
+    Option,
+}
+
+pub(crate) struct Entry {
+    pub name: Rc<[u8]>,
+    pub scope: Scope,
+    pub definition: Option<Expression>,
+    pub binding: Binding,
+    pub memo: Memo,
+    is_anonymous: bool,
+}
+
+impl Entry {
+    pub(crate) fn kind(&self) -> SymbolKind {
+        if self.binding == Binding::Label { SymbolKind::Label } else { SymbolKind::Constant }
+    }
+}
+
+/// The labels `!` and `1`, which are found by position.
+#[derive(Default)]
+pub(crate) struct RepeatedLabel {
+    pub previous: Option<SymbolId>,
+    pub next: Option<SymbolId>,
+}
+
+#[derive(Default)]
+pub(crate) struct Symbols {
+    entries: Vec<Entry>,
+    /// Keyed by the name with its scope appended, so that a look-up allocates nothing.
+    by_name: HashMap<Box<[u8]>, SymbolId>,
+    /// The symbols that answer to any letter case, keyed in lower case.
+    by_folded_name: HashMap<Box<[u8]>, SymbolId>,
+    key: Vec<u8>,
+    /// The first definition of each name, in order.
+    defined: Vec<SymbolId>,
+    pub ignores_case: bool,
+}
+
+impl Symbols {
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn add(&mut self, name: &[u8], scope: Scope, is_anonymous: bool) -> SymbolId {
+        let (definition, binding, memo) = (None, Binding::Label, Memo::Blank);
+        self.entries.push(Entry {
+            name: name.into(),
+            scope,
+            definition,
+            binding,
+            memo,
+            is_anonymous,
+        });
+        SymbolId(self.entries.len() as u32 - 1)
+    }
+
+    /// An entry that no name leads to. `name` is for messages.
+    pub(crate) fn anonymous(&mut self, name: &[u8]) -> SymbolId {
+        self.add(name, GLOBAL, true)
+    }
+
+    fn find(&mut self, name: &[u8], scope: Scope) -> Option<SymbolId> {
+        self.key.clear();
+        self.key.extend_from_slice(name);
+        self.key.extend_from_slice(&scope.to_le_bytes());
+        let exact = self.by_name.get(&self.key[..]).copied();
+        if self.by_folded_name.is_empty() || exact.is_some_and(|id| self[id].definition.is_some()) {
+            return exact;
+        }
+        self.by_folded_name.get(&self.folded_key()).copied().or(exact)
+    }
+
+    fn folded_key(&self) -> Box<[u8]> {
+        let mut key: Box<[u8]> = self.key[..].into();
+        key[..self.key.len() - size_of::<Scope>()].make_ascii_lowercase();
+        key
+    }
+
+    pub(crate) fn is_defined(&mut self, name: &[u8], scope: Scope) -> bool {
+        self.find(name, scope).is_some_and(|id| self[id].definition.is_some())
+    }
+
+    /// The entry that `name` means here, which a later line may define.
+    pub(crate) fn refer(&mut self, name: &[u8], scope: Scope) -> SymbolId {
+        self.find(name, scope).unwrap_or_else(|| self.bind_new(name, scope))
+    }
+
+    /// Makes the name last looked for lead to a new entry.
+    fn bind_new(&mut self, name: &[u8], scope: Scope) -> SymbolId {
+        let id = self.add(name, scope, false);
+        self.by_name.insert(self.key[..].into(), id);
+        id
+    }
+
+    /// The last definition of each name, in the order of their first.
+    pub(crate) fn in_order(&mut self) -> Vec<SymbolId> {
+        let defined = std::mem::take(&mut self.defined).into_iter();
+        let latest = |id| match self[id].binding {
+            Binding::Variable | Binding::Option => self.namesake(id),
+            _ => Some(id),
+        };
+        defined.filter_map(latest).collect()
+    }
+
+    fn namesake(&mut self, id: SymbolId) -> Option<SymbolId> {
+        self.find(&self[id].name.clone(), self[id].scope)
+    }
+
+    /// What to do about an undefined symbol.
+    pub(crate) fn advice(&self, id: SymbolId) -> String {
+        let missing = &self[id];
+        if missing.is_anonymous {
+            return "add the label that it refers to, on that side of this line".into();
+        }
+        let defined =
+            self.entries.iter().filter(|entry| entry.definition.is_some() && !entry.is_anonymous);
+        let alike = defined.filter(|entry| entry.name.eq_ignore_ascii_case(&missing.name));
+        match alike.min_by_key(|entry| entry.name != missing.name) {
+            Some(entry) if entry.name == missing.name => {
+                "it is local to another scope: a blank line or a macro starts a new one".into()
+            }
+            Some(entry) => format!("letter case matters: did you mean {}?", quote(&entry.name)),
+            None if is_hitachi_register(&missing.name) => {
+                "define it; if you mean the 6309 register, only the 6809 is supported".into()
+            }
+            None if find_register(&missing.name).is_some() => {
+                "define it; if you mean the register, put a comma before it, as in `,x`".into()
+            }
+            None => "check the spelling, or define it with a label, `equ` or `-D`".into(),
+        }
+    }
+}
+
+impl Index<SymbolId> for Symbols {
+    type Output = Entry;
+
+    fn index(&self, id: SymbolId) -> &Entry {
+        &self.entries[id.0 as usize]
+    }
+}
+
+impl IndexMut<SymbolId> for Symbols {
+    fn index_mut(&mut self, id: SymbolId) -> &mut Entry {
+        &mut self.entries[id.0 as usize]
+    }
+}
+
+impl Program {
+    pub(crate) fn define(
+        &mut self,
+        name: Word,
+        scope: Scope,
+        binding: Binding,
+        value: Expression,
+    ) -> Outcome {
+        let symbols = &mut self.symbols;
+        let found = symbols.find(name.text, scope);
+        let earlier = found.and_then(|id| Some((symbols[id].definition?, symbols[id].binding)));
+        let id = match (found, earlier) {
+            (_, Some((_, was)))
+                if was == binding && matches!(was, Binding::Variable | Binding::Option) =>
+            {
+                found.filter(|_| was == Binding::Option)
+            }
+            // lwasm treats `-D` as a `set`.
+            (_, Some((_, Binding::Option))) if binding == Binding::Variable => None,
+            (_, Some((definition, was))) => return Err(self.redefinition(name, definition, was)),
+            // Uses before the first `set` keep their entry, which will get the last value.
+            _ => found.filter(|_| binding != Binding::Variable),
+        };
+        let id = id.unwrap_or_else(|| symbols.bind_new(name.text, scope));
+        (symbols[id].definition, symbols[id].binding) = (Some(value), binding);
+        if earlier.is_none() {
+            symbols.defined.push(id);
+        }
+        if symbols.ignores_case {
+            symbols.by_folded_name.insert(symbols.folded_key(), id);
+        }
+        Ok(())
+    }
+
+    fn redefinition(&self, name: Word, earlier: Expression, binding: Binding) -> Fault {
+        let (place, remedy) = match binding {
+            Binding::Option => {
+                ("with `-D`".into(), "drop the option, or make this line conditional")
+            }
+            _ => (
+                format!("at {}", self.source.place(earlier.line as usize)),
+                "rename one, use a local label, or define both with `set`",
+            ),
+        };
+        Fault::new(name.span, format!("{} is already defined {place}", quote(name.text)), remedy)
+    }
+
+    /// `equ *` and `equ *+1` name places in the program, as labels do.
+    pub(crate) fn binding_of_equate(&self, value: Expression) -> Binding {
+        use crate::value::Binary::{Add, Subtract};
+        match self.terms_of(value) {
+            [Term::Address(_)]
+            | [Term::Address(_), Term::Integer(_), Term::Binary(Add | Subtract)] => Binding::Label,
+            _ => Binding::Constant,
+        }
+    }
+
+    /// Gives a repeated label's waiting references the current line, and returns their entry.
+    pub(crate) fn define_repeated(&mut self, waiting: Option<SymbolId>, name: &[u8]) -> SymbolId {
+        let id = waiting.unwrap_or_else(|| self.symbols.anonymous(name));
+        self.symbols[id].definition = Some(self.expression_of(&[self.here()], Span::LINE));
+        id
+    }
+
+    /// Points early uses of `set` symbols, and those in another letter case, at their values.
+    pub(crate) fn link_early_references(&mut self) {
+        for id in (0..self.symbols.len() as u32).map(SymbolId) {
+            if self.symbols[id].definition.is_none() && !self.symbols[id].is_anonymous {
+                let namesake = self.symbols.namesake(id);
+                self.symbols[id].definition =
+                    namesake.and_then(|other| self.symbols[other].definition);
+            }
+        }
+    }
+}

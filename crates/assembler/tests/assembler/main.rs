@@ -1,0 +1,4 @@
+//! Tests of the assembler through its public interface.
+
+mod lwasm_cases;
+mod support;
