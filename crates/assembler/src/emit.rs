@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::expression::Expression;
 use crate::fault::{Fault, Outcome, Severity, Span};
 use crate::instruction::Site;
-use crate::program::{Action, Datum, Extent, Program};
+use crate::program::{Action, Datum, Program};
 use crate::{Dialect, limits};
 
 /// What a line came to.
@@ -32,6 +32,7 @@ pub(crate) enum RowKind {
     Reserved,
     Origin,
     Equate(u16),
+    Field(u16),
     DirectPage(u8),
 }
 
@@ -114,8 +115,7 @@ impl Program {
                 RowKind::Data
             }
             Action::Block { extent, fill } => {
-                let (Extent::Units(amount, _) | Extent::UpToMultipleOf(amount)) = extent;
-                self.final_value(amount);
+                self.final_value(extent.amount());
                 self.measure(extent, place).transpose()?;
                 bytes.resize(start + size, fill.map_or(0, |fill| self.value_or_zero(fill) as u8));
                 if fill.is_some() { RowKind::Data } else { RowKind::Reserved }
@@ -125,7 +125,10 @@ impl Program {
                 RowKind::Origin
             }
             Action::DirectPage(page) => RowKind::DirectPage(self.value_or_zero(page) as u8),
-            Action::Equate(value) => RowKind::Equate(self.value_or_zero(value) as u16),
+            Action::Equate(value) => self
+                .equated_value(value)
+                .map_or(RowKind::Blank, |value| RowKind::Equate(value as u16)),
+            Action::Field(offset) => RowKind::Field(offset),
             Action::End(entry) => {
                 output.entry = Some(self.value_or_zero(entry) as u16);
                 RowKind::Blank

@@ -57,7 +57,7 @@ pub(crate) enum Memo {
     Blank,
     InProgress,
     Found {
-        pass: u32,
+        epoch: u32,
         evaluation: Evaluation,
     },
 }
@@ -126,7 +126,7 @@ impl Program {
                 let evaluation =
                     Evaluation { value, obstacle: obstacle.filter(|_| value.known().is_none()) };
                 let Some(outer) = self.stacks.suspended.pop() else { return evaluation };
-                self.symbols[outer.awaited].memo = Memo::Found { pass: self.pass, evaluation };
+                self.symbols[outer.awaited].memo = Memo::Found { epoch: self.epoch, evaluation };
                 self.stacks.values.push(value);
                 (current, obstacle) = (outer.remaining, outer.obstacle.or(evaluation.obstacle));
                 continue;
@@ -151,8 +151,8 @@ impl Program {
                         (_, Memo::InProgress) => {
                             (Value::Unknown, blame(Reason::Circular(id), span))
                         }
-                        (_, Memo::Found { pass, evaluation })
-                            if self.is_fresh(pass, evaluation) =>
+                        (_, Memo::Found { epoch, evaluation })
+                            if self.is_fresh(epoch, evaluation) =>
                         {
                             (evaluation.value, evaluation.obstacle)
                         }
@@ -194,9 +194,9 @@ impl Program {
         self.stacks.values.pop().unwrap_or(Value::Unknown)
     }
 
-    /// A value holds for one pass, and an unknown one only until what it lacked is defined.
-    fn is_fresh(&self, pass: u32, evaluation: Evaluation) -> bool {
-        pass == self.pass
+    /// A value holds for one epoch, and an unknown one only until what it lacked is defined.
+    fn is_fresh(&self, epoch: u32, evaluation: Evaluation) -> bool {
+        epoch == self.epoch
             && match evaluation.obstacle.map(|obstacle| obstacle.reason) {
                 Some(Reason::Undefined(id)) => self.symbols[id].definition.is_none(),
                 _ => true,
@@ -239,6 +239,20 @@ impl Program {
             }
         }
         value.known()
+    }
+
+    /// Like lwasm, lets a definition use an undefined symbol, as long as nothing uses the result.
+    pub(crate) fn equated_value(&mut self, expression: Expression) -> Option<i64> {
+        match (self.dialect, self.evaluate(expression)) {
+            (_, Evaluation { value, obstacle: None }) => value.known(),
+            (
+                Dialect::Lwasm,
+                Evaluation {
+                    obstacle: Some(Obstacle { reason: Reason::Undefined(_), .. }), ..
+                },
+            ) => None,
+            _ => self.final_value(expression),
+        }
     }
 
     fn explain(&self, obstacle: Obstacle) -> Fault {

@@ -73,7 +73,8 @@ pub(crate) struct Faults {
 impl Faults {
     pub(crate) fn error(&mut self, line: usize, fault: Fault) {
         let is_same = |(at, other): &(usize, Fault)| *at == line && other.span == fault.span;
-        if !self.is_final() && !self.errors.iter().any(is_same) {
+        let is_repeat = fault.severity == Severity::Error && self.errors.iter().any(is_same);
+        if !self.is_final() && !is_repeat {
             self.errors.push((line, fault));
         }
     }

@@ -20,11 +20,11 @@ pub(crate) enum Width {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sizing {
-    /// The source says which width.
+    /// The width is fixed, whatever the value.
     Forced,
     /// By what is known when the line is read, and the longest if that is not enough.
     AtFirstSight,
-    /// What `AtFirstSight` becomes once it has chosen.
+    /// What `AtFirstSight` becomes once it has chosen by a value.
     Chosen,
     /// By the final value.
     Shortest,
@@ -237,7 +237,7 @@ impl Instruction {
                 format!("{value} does not fit the byte that `{name}` takes"),
                 "use -128 to 255, or keep the low byte with `&255`".into(),
             ),
-            (Operand::Address, _) if is_lwasm && !(-0x8000..0x1_0000).contains(&value) => (
+            (Operand::Address, _) if self.sizing == Sizing::Chosen && value > 0xFFFF => (
                 format!("the address ${:X} does not fit 16 bits", value as u32),
                 "use $0000 to $FFFF".into(),
             ),

@@ -32,6 +32,8 @@ pub(crate) struct Layout {
     sections: Vec<Section>,
     /// By line: the address after a block of unknown size, were that size zero.
     guesses: Vec<(u32, i64)>,
+    /// While reading: the first line that left the address unknown, and the cursor before it.
+    stalled: Option<(usize, Cursor)>,
 }
 
 impl Layout {
@@ -44,6 +46,7 @@ impl Layout {
             section: 0,
             sections: vec![Section::default()],
             guesses: Vec::new(),
+            stalled: None,
         }
     }
 
@@ -86,6 +89,7 @@ impl Program {
         self.layout.rewind();
         while !self.faults.is_final() {
             self.pass += 1;
+            self.epoch += 1;
             let moved = (0..self.statements.len()).filter(|&line| self.place(line)).min();
             self.spent.steps += self.statements.len();
             if !self.layout.rewind() && moved.is_none() {
@@ -100,16 +104,47 @@ impl Program {
         }
     }
 
+    /// While reading: if the `org` or count that stalled the addresses is known by now, goes over
+    /// the lines since, so that those to come can rely on their labels.
+    pub(crate) fn catch_up(&mut self) {
+        let Some((first, cursor)) = self.layout.stalled else { return };
+        let awaited = match self.statements[first].action {
+            Action::Origin(origin) => origin,
+            Action::Block { extent, .. } => extent.amount(),
+            _ => return,
+        };
+        // This only shortens some instructions, so it must never exhaust the limit.
+        if self.spent.steps > limits::STEPS / 4 || self.tentative(awaited).is_none() {
+            return;
+        }
+        (self.layout.cursor, self.layout.stalled) = (cursor, None);
+        while self.layout.guesses.pop_if(|guess| guess.0 as usize >= first).is_some() {}
+        self.spent.steps += self.statements.len() - first;
+        self.epoch += 1;
+        for line in first..self.statements.len() {
+            self.place(line);
+        }
+        self.epoch += 1;
+    }
+
     /// Puts a statement at the cursor and steps over it. Returns whether it moved or changed.
     pub(crate) fn place(&mut self, line: usize) -> bool {
-        let Cursor { address, displacement, direct_page } = self.layout.cursor;
+        // A label on this line belongs to the new section.
+        if let Action::Section(section) = self.statements[line].action {
+            self.layout.switch_to(section);
+        }
+        let start @ Cursor { address, displacement, direct_page } = self.layout.cursor;
         let statement = &mut self.statements[line];
         let before = (statement.address, statement.size);
         (statement.address, statement.displacement) = (address, displacement);
         statement.direct_page = direct_page;
         let unknown_address = Value::of(Variable::AddressAfter(line as u32));
         let size = match statement.action {
-            Action::Nothing | Action::Equate(_) | Action::End(_) => Some(0),
+            Action::Nothing
+            | Action::Section(_)
+            | Action::Field(_)
+            | Action::Equate(_)
+            | Action::End(_) => Some(0),
             Action::Instruction(instruction) => self.size_instruction(line, instruction),
             Action::Data(_) if self.pass > 0 => Some(statement.size),
             Action::Data(ref data) => Some(data.iter().map(|datum| datum.size()).sum()),
@@ -123,7 +158,9 @@ impl Program {
                 size.map(|size| size.unwrap_or(0))
             }
             Action::Origin(origin) => {
-                let origin = self.tentative(origin).map_or(unknown_address, Value::Integer);
+                let fallback =
+                    if self.dialect == Dialect::Lwasm { unknown_address } else { address };
+                let origin = self.tentative(origin).map_or(fallback, Value::Integer);
                 (self.layout.cursor.address, self.layout.cursor.displacement) = (origin, 0);
                 Some(0)
             }
@@ -131,10 +168,6 @@ impl Program {
                 let distance = self.tentative(target).zip(address.known());
                 self.layout.cursor.displacement =
                     distance.map_or(0, |(to, from)| to.wrapping_sub(from));
-                Some(0)
-            }
-            Action::Section(section) => {
-                self.layout.switch_to(section);
                 Some(0)
             }
             Action::DirectPage(page) => {
@@ -147,6 +180,9 @@ impl Program {
         let size = size.or((self.dialect == Dialect::Asm6809).then_some(0));
         let cursor = &mut self.layout.cursor;
         cursor.address = size.map_or(unknown_address, |size| cursor.address.plus(size.into()));
+        if cursor.address == unknown_address {
+            self.layout.stalled.get_or_insert((line, start));
+        }
         self.statements[line].size = size.unwrap_or(0);
         before != (address, size.unwrap_or(0))
     }
@@ -195,7 +231,7 @@ impl Program {
         let needed = known.map(|value| instruction.width_for(value, direct_page, self.dialect));
         instruction.width = match (instruction.sizing, needed) {
             (Sizing::AtFirstSight, _) => {
-                instruction.sizing = Sizing::Chosen;
+                instruction.sizing = if needed.is_some() { Sizing::Chosen } else { Sizing::Forced };
                 needed.unwrap_or(Width::Word)
             }
             (_, Some(needed)) if self.pass > LAST_PASS_THAT_SHRINKS => {

@@ -30,6 +30,7 @@ pub(crate) fn listing(source: &Transcript, output: &Output) -> String {
             (_, Some(bytes)) => format!("{:04X} {bytes}", emitting[0].address),
             (RowKind::Blank | RowKind::Origin, _) => String::new(),
             (RowKind::Equate(value), _) => format!("     {value:04X}"),
+            (RowKind::Field(offset), _) => format!("{offset:04X}s"),
             (RowKind::DirectPage(page), _) => format!("     {page:02X}"),
             _ => format!("{:04X}", row.address),
         };

@@ -38,6 +38,13 @@ pub(crate) enum Extent {
     UpToMultipleOf(Expression),
 }
 
+impl Extent {
+    pub(crate) fn amount(self) -> Expression {
+        let (Self::Units(amount, _) | Self::UpToMultipleOf(amount)) = self;
+        amount
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Action {
     #[default]
@@ -56,7 +63,9 @@ pub(crate) enum Action {
     Put(Expression),
     Section(usize),
     DirectPage(Expression),
-    /// The value of `equ` or `set`, which must exist even if nothing uses it.
+    /// The offset of a field in a struct.
+    Field(u16),
+    /// The value of `equ` or `set`.
     Equate(Expression),
     End(Expression),
 }
@@ -95,6 +104,8 @@ pub(crate) struct Program {
     pub layout: Layout,
     /// Zero while the source is being read.
     pub pass: u32,
+    /// Counts the times that addresses may have moved, which makes remembered values stale.
+    pub epoch: u32,
     pub stacks: Stacks,
     pub spent: Spent,
     pub faults: Faults,
@@ -112,6 +123,7 @@ impl Program {
             symbols,
             layout,
             pass: 0,
+            epoch: 0,
             stacks,
             spent,
             faults,
@@ -156,8 +168,12 @@ impl Program {
         if let Action::Data(data) = &action {
             self.spent.data += data.len();
         }
+        let is_equate = matches!(action, Action::Equate(_));
         self.current().action = action;
         self.place(self.line());
+        if is_equate {
+            self.catch_up();
+        }
     }
 
     pub(crate) fn report(&mut self, outcome: Outcome) {

@@ -157,7 +157,7 @@ impl<'a, 'b, A> Reader<'a, 'b, A> {
         let including = &source.files[source.lines[program.line()].file as usize];
         let file = self.finder.find(name, span, [including, &source.files[0]])?;
         // Each look-up handles the whole path, however short the line.
-        program.spent.text += file.path.as_os_str().len();
+        program.spent.text += name.len() + file.path.as_os_str().len();
         let index = self.file_index(&file, program);
         Ok((file, index))
     }

@@ -101,6 +101,11 @@ impl<'a> Scanner<'a> {
         Fault::new(next.span, format!("expected {what}, found {found}"), remedy)
     }
 
+    pub(crate) fn unended_string(&self, start: Scanner) -> Fault {
+        let remedy = "end it with the character that it starts with";
+        Fault::new(self.since(start.position).span, "the string never ends", remedy)
+    }
+
     /// Runs a recursive step of a parser, refusing to go deep enough to exhaust the stack.
     pub(crate) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         if self.depth >= limits::EXPRESSION_DEPTH {

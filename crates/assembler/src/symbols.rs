@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::SymbolKind;
 use crate::expression::{Expression, Memo, Term};
-use crate::fault::{Fault, Outcome, Span, quote};
+use crate::fault::{Fault, Outcome, quote};
 use crate::mnemonics::{find_register, is_hitachi_register};
 use crate::program::Program;
 use crate::scanner::Word;
@@ -84,6 +84,17 @@ impl Symbols {
     /// An entry that no name leads to. `name` is for messages.
     pub(crate) fn anonymous(&mut self, name: &[u8]) -> SymbolId {
         self.add(name, GLOBAL, true)
+    }
+
+    /// Gives a value to the entry that references are `waiting` on, or else to a new one.
+    pub(crate) fn define_anonymous(
+        &mut self,
+        waiting: Option<SymbolId>,
+        value: Expression,
+    ) -> SymbolId {
+        let id = waiting.unwrap_or_else(|| self.anonymous(b"this value"));
+        self[id].definition = Some(value);
+        id
     }
 
     fn find(&mut self, name: &[u8], scope: Scope) -> Option<SymbolId> {
@@ -227,13 +238,6 @@ impl Program {
             | [Term::Address(_), Term::Integer(_), Term::Binary(Add | Subtract)] => Binding::Label,
             _ => Binding::Constant,
         }
-    }
-
-    /// Gives a repeated label's waiting references the current line, and returns their entry.
-    pub(crate) fn define_repeated(&mut self, waiting: Option<SymbolId>, name: &[u8]) -> SymbolId {
-        let id = waiting.unwrap_or_else(|| self.symbols.anonymous(name));
-        self.symbols[id].definition = Some(self.expression_of(&[self.here()], Span::LINE));
-        id
     }
 
     /// Points early uses of `set` symbols, and those in another letter case, at their values.

@@ -3,7 +3,7 @@
 use super::Lwasm;
 use super::pragma::Pragma;
 use crate::expression::Expression;
-use crate::fault::{Fault, Outcome};
+use crate::fault::Outcome;
 use crate::program::{Action, Datum, Extent};
 use crate::scanner::{Scanner, parse_digits};
 
@@ -81,14 +81,7 @@ impl Lwasm<'_, '_> {
                 Some(byte) if byte == delimiter => break,
                 Some(b'\\') if self.pragmas.has(Pragma::CEscapes) => bytes.push(escape(scanner)),
                 Some(byte) => bytes.push(byte),
-                None => {
-                    let remedy = "end it with the character that it starts with";
-                    return Err(Fault::new(
-                        scanner.since(start.position).span,
-                        "the string never ends",
-                        remedy,
-                    ));
-                }
+                None => return Err(scanner.unended_string(start)),
             }
         }
         match (ending, bytes.last_mut()) {

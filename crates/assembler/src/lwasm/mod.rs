@@ -97,9 +97,12 @@ impl Lwasm<'_, '_> {
         let waiting = if is_branch_point { self.branch_points.next.take() } else { None };
         self.label_is_used = fields.label.text.is_empty() || is_branch_point;
         let outcome = self.operation(operation, fields).map(|action| self.program.perform(action));
+        self.program.current().is_unlisted |= self.pragmas.has(Pragma::NoList);
         // Only now, since a line's own label counts as a forward reference.
         if is_branch_point {
-            self.branch_points.previous = Some(self.program.define_repeated(waiting, b"!"));
+            let here = self.program.expression_of(&[self.program.here()], fields.label.span);
+            self.branch_points.previous =
+                Some(self.program.symbols.define_anonymous(waiting, here));
         } else if !self.label_is_used {
             let defined = self.define_label(fields.label);
             self.program.report(defined);
@@ -110,7 +113,7 @@ impl Lwasm<'_, '_> {
     fn operation(&mut self, name: &str, fields: Fields) -> Outcome<Action> {
         let Fields { label, operation, mut operand, .. } = fields;
         if operation.text.is_empty() {
-            self.warn_of_instruction_as_label(label);
+            mnemonics::warn_of_instruction_as_label(label, &mut self.program);
             return Ok(Action::Nothing);
         }
         if self.pragmas.has(Pragma::Shadow) && self.call_macro(fields)? {
@@ -185,7 +188,7 @@ impl Lwasm<'_, '_> {
 
     fn define_label(&mut self, label: Word) -> Outcome {
         if self.structs.is_open() {
-            return self.add_field(label, 0, None);
+            return self.add_field(label, 0, None).map(drop);
         }
         self.program.current().has_label = true;
         let here = self.program.expression_of(&[self.program.here()], label.span);

@@ -91,7 +91,6 @@ impl Lwasm<'_, '_> {
                 self.program.known_now(count)?;
                 let size = self.program.measure(extent, Value::Unknown).transpose()?;
                 self.add_field(fields.label, size.unwrap_or(0).into(), None)
-                    .map(|()| Action::Nothing)
             }
             _ => Err(Fault::new(
                 fields.operation.span,
@@ -101,13 +100,18 @@ impl Lwasm<'_, '_> {
         }
     }
 
-    pub(super) fn add_field(&mut self, name: Word, size: i64, nested: Option<&Struct>) -> Outcome {
+    pub(super) fn add_field(
+        &mut self,
+        name: Word,
+        size: i64,
+        nested: Option<&Struct>,
+    ) -> Outcome<Action> {
         self.label_is_used = true;
-        let Some(open) = &mut self.structs.open else { return Ok(()) };
+        let Some(open) = &mut self.structs.open else { return Ok(Action::Nothing) };
         let offset = open.size;
         open.size = offset.saturating_add(size);
         if name.text.is_empty() {
-            return Ok(());
+            return Ok(Action::Field(offset as u16));
         }
         open.fields.push(Field {
             path: name.text.to_vec(),
@@ -121,7 +125,7 @@ impl Lwasm<'_, '_> {
             self.program.check_limits()?;
             open.fields.push(Field { path, offset: offset.saturating_add(inner.offset), ..*inner });
         }
-        Ok(())
+        Ok(Action::Field(offset as u16))
     }
 
     /// Returns `None` if the line's operation is not the name of a struct.
@@ -130,8 +134,7 @@ impl Lwasm<'_, '_> {
             return Ok(None);
         };
         if self.structs.is_open() {
-            self.add_field(fields.label, layout.size, Some(&layout))?;
-            return Ok(Some(Action::Nothing));
+            return self.add_field(fields.label, layout.size, Some(&layout)).map(Some);
         }
         if self.label_is_used {
             return Err(Fault::new(

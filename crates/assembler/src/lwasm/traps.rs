@@ -4,8 +4,7 @@ use super::Lwasm;
 use super::expression::{is_name, is_symbol_byte};
 use crate::fault::{Fault, quote};
 use crate::mnemonics;
-use crate::scanner::{Scanner, Word, keyword};
-use cyclescope_m6809::Mode;
+use crate::scanner::{Scanner, Word};
 
 const OPERATORS: &[u8] = b"+-*/&|";
 
@@ -83,23 +82,5 @@ impl Lwasm<'_, '_> {
     fn is_value(&mut self, word: &[u8]) -> bool {
         let scope = self.scope_of(word);
         !word.is_empty() && (!is_name(word) || self.program.symbols.is_defined(word, scope))
-    }
-
-    /// `rts` alone in column one.
-    pub(super) fn warn_of_instruction_as_label(&mut self, label: Word) {
-        let forms = mnemonics::find(keyword(label.text, &mut [0; 20]));
-        let has_colon = || {
-            self.program.source.text(self.program.line()).get(usize::from(label.span.end))
-                == Some(&b':')
-        };
-        if forms.is_some_and(|forms| forms.syntax == Some(Mode::Inherent)) && !has_colon() {
-            let cause =
-                format!("{} in column one is a label, not an instruction", quote(label.text));
-            self.program.warn(Fault::new(
-                label.span,
-                cause,
-                "indent it, or end it with `:` if it is a label",
-            ));
-        }
     }
 }

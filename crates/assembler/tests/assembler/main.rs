@@ -1,4 +1,9 @@
 //! Tests of the assembler through its public interface.
 
-mod lwasm_cases;
+mod diagnostics;
+mod files;
+mod limits;
+mod outputs;
+mod peers;
+mod properties;
 mod support;
