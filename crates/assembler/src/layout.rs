@@ -2,13 +2,15 @@
 
 use crate::expression::Expression;
 use crate::fault::{Fault, Span};
-use crate::instruction::{Instruction, Sizing, Width};
-use crate::program::{Action, Extent, Program};
+use crate::instruction::{Sizing, Width};
+use crate::program::{Action, Extent, Program, Statement};
 use crate::value::{Binary, Value, Variable};
 use crate::{Dialect, limits};
 
 /// From this pass on instructions only grow, so that two cannot take turns for ever.
 const LAST_PASS_THAT_SHRINKS: u32 = 12;
+/// Placing a line takes about as long as evaluating this many terms.
+const STEPS_PER_LINE: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Cursor {
@@ -89,14 +91,21 @@ impl Program {
         self.layout.rewind();
         while !self.faults.is_final() {
             self.pass += 1;
+            // Sizes are chosen before anything moves: a distance between one old address and one new
+            // one would be wrong by all that has shifted so far.
+            self.epoch += 1;
+            for line in 0..self.statements.len() {
+                self.size_instruction(line);
+            }
             self.epoch += 1;
             let moved = (0..self.statements.len()).filter(|&line| self.place(line)).min();
-            self.spent.steps += self.statements.len();
+            self.spent.steps += self.statements.len() * STEPS_PER_LINE;
             if !self.layout.rewind() && moved.is_none() {
                 return;
             }
-            self.report(self.check_limits());
-            if self.pass as usize >= limits::PASSES {
+            if let Err(fault) = self.check_limits() {
+                self.faults.error(moved.unwrap_or(0), fault);
+            } else if self.pass as usize >= limits::PASSES {
                 let cause = format!("addresses still move after the limit of {} passes", self.pass);
                 let remedy = "base each `org` and count on earlier labels, or fix sizes with `>`";
                 self.faults.error(moved.unwrap_or(0), Fault::limit(cause, remedy));
@@ -119,7 +128,7 @@ impl Program {
         }
         (self.layout.cursor, self.layout.stalled) = (cursor, None);
         while self.layout.guesses.pop_if(|guess| guess.0 as usize >= first).is_some() {}
-        self.spent.steps += self.statements.len() - first;
+        self.spent.steps += (self.statements.len() - first) * STEPS_PER_LINE;
         self.epoch += 1;
         for line in first..self.statements.len() {
             self.place(line);
@@ -135,7 +144,7 @@ impl Program {
         }
         let start @ Cursor { address, displacement, direct_page } = self.layout.cursor;
         let statement = &mut self.statements[line];
-        let before = (statement.address, statement.size);
+        let before = (statement.address, statement.size, statement.direct_page);
         (statement.address, statement.displacement) = (address, displacement);
         statement.direct_page = direct_page;
         let unknown_address = Value::of(Variable::AddressAfter(line as u32));
@@ -145,7 +154,8 @@ impl Program {
             | Action::Field(_)
             | Action::Equate(_)
             | Action::End(_) => Some(0),
-            Action::Instruction(instruction) => self.size_instruction(line, instruction),
+            Action::Instruction(instruction) if self.pass > 0 => Some(instruction.size()),
+            Action::Instruction(_) => self.size_instruction(line),
             Action::Data(_) if self.pass > 0 => Some(statement.size),
             Action::Data(ref data) => Some(data.iter().map(|datum| datum.size()).sum()),
             Action::Bytes(ref bytes) | Action::Code(ref bytes) => Some(bytes.len() as u32),
@@ -184,7 +194,7 @@ impl Program {
             self.layout.stalled.get_or_insert((line, start));
         }
         self.statements[line].size = size.unwrap_or(0);
-        before != (address, size.unwrap_or(0))
+        before != (address, size.unwrap_or(0), direct_page)
     }
 
     fn tentative(&mut self, expression: Expression) -> Option<i64> {
@@ -213,13 +223,19 @@ impl Program {
         })
     }
 
-    fn size_instruction(&mut self, line: usize, mut instruction: Instruction) -> Option<u32> {
+    /// Picks a width for the line's instruction, if it has one, and returns its size.
+    fn size_instruction(&mut self, line: usize) -> Option<u32> {
+        let Statement {
+            action: Action::Instruction(mut instruction), address, direct_page, ..
+        } = self.statements[line]
+        else {
+            return None;
+        };
         let (Some(operand), Sizing::AtFirstSight | Sizing::Shortest) =
             (instruction.value, instruction.sizing)
         else {
             return Some(instruction.size());
         };
-        let Cursor { address, direct_page, .. } = self.layout.cursor;
         let mut value = self.evaluate(operand).value;
         if instruction.is_relative() {
             value = value.binary(Binary::Subtract, address);

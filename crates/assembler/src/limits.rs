@@ -24,7 +24,7 @@ pub(crate) const OUTPUT: usize = 4 << 20;
 pub(crate) const PASSES: usize = 64;
 /// Times that the source is read when conditions depend on later lines.
 pub(crate) const READINGS: usize = 8;
-/// Terms evaluated and lines placed, over all passes.
+/// The work of evaluating terms and placing lines, over all passes.
 pub(crate) const STEPS: usize = 12_000_000;
 /// Errors shown, and warnings shown.
 pub(crate) const REPORTED: usize = 20;

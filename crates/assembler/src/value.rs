@@ -80,15 +80,13 @@ impl Value {
     }
 
     pub(crate) fn unary(self, operator: Unary) -> Self {
-        let (operator, constant) = match operator {
-            Unary::Negate => (Binary::Multiply, -1),
-            Unary::Complement => (Binary::Xor, -1),
-            Unary::ComplementByte => {
-                return self.known().map_or(Self::Unknown, |value| Self::Integer(!value & 0xFF));
-            }
-            Unary::Not => (Binary::Equal, 0),
-        };
-        self.binary(operator, Self::Integer(constant))
+        Self::Integer(match (operator, self.known()) {
+            (Unary::Negate, _) => return self.binary(Binary::Multiply, Self::Integer(-1)),
+            (_, None) => return Self::Unknown,
+            (Unary::Complement, Some(value)) => !value,
+            (Unary::ComplementByte, Some(value)) => !value & 0xFF,
+            (Unary::Not, Some(value)) => (value == 0).into(),
+        })
     }
 
     /// Division by zero gives `Unknown`.

@@ -67,3 +67,12 @@ fn long_chains_need_no_deep_stack() {
         }
     }
 }
+
+#[test]
+fn a_long_program_still_gets_the_shortest_forms() {
+    let routines: String = (0..5000).map(|n| format!(" lda v\n leax t{n},pcr\nt{n}\n")).collect();
+    for (dialect, setting) in [(Lwasm, "pragma noforwardrefmax"), (Asm6809, "setdp 0")] {
+        let assembly = build(dialect, format!(" {setting}\n{routines}v equ 7")).unwrap();
+        assert!(assembly.raw() == [0x96, 7, 0x30, 0x8C, 0].repeat(5000), "{dialect:?}");
+    }
+}
