@@ -111,8 +111,8 @@ pub fn assemble(
     if program.faults.errors.is_empty() {
         return Ok(Assembly::new(program, output));
     }
-    let passes_as = Some(options.dialect.other()).filter(|&other| {
-        !program.faults.reached_limit() && attempt(other).0.faults.errors.is_empty()
-    });
+    let may_retry = !program.faults.reached_limit() && program.spent.lines <= limits::LINES_RETRIED;
+    let passes_as = Some(options.dialect.other())
+        .filter(|&other| may_retry && attempt(other).0.faults.errors.is_empty());
     Err(Diagnostics::new(&program.faults, &program.source, passes_as))
 }

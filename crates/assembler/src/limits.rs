@@ -26,5 +26,7 @@ pub(crate) const PASSES: usize = 64;
 pub(crate) const READINGS: usize = 8;
 /// The work of evaluating terms and placing lines, over all passes.
 pub(crate) const STEPS: usize = 12_000_000;
+/// Lines in a failed program that is still worth trying in the other dialect.
+pub(crate) const LINES_RETRIED: usize = 100_000;
 /// Errors shown, and warnings shown.
 pub(crate) const REPORTED: usize = 20;
