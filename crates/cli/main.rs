@@ -1,2 +1,77 @@
-//! The command line.
-fn main() {}
+//! The `cyclescope` command.
+
+mod arguments;
+mod builtin;
+mod commands;
+mod files;
+mod loading;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use commands::{Outcome, asm, call, examples, run};
+
+/// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
+///
+/// With no command it runs the default example. The exit status is 0, 1 for a finding (such as a
+/// routine that never returns), or 2 for an error.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program in a window, and print what its routines cost
+    Run(run::RunArguments),
+    /// Run a program without a window, and print what its routines cost
+    Profile(run::ProfileArguments),
+    /// Call one routine, and print its cycles, registers and writes
+    Call(call::Arguments),
+    /// Assemble a source file
+    Asm(asm::Arguments),
+    /// List the built-in examples, or write their sources to a directory
+    Examples(examples::Arguments),
+}
+
+fn main() -> ExitCode {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if words.len() == 1 {
+        words.push("run".into());
+    }
+    let result = match Cli::try_parse_from(words) {
+        Ok(cli) => execute(cli.command),
+        Err(error)
+            if matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion) =>
+        {
+            error.exit()
+        }
+        Err(error) => Err(anyhow::Error::msg(arguments::one_line(&error))),
+    };
+    match result {
+        Ok(Outcome::Fine) => ExitCode::SUCCESS,
+        Ok(Outcome::Finding(finding)) => {
+            terminal::notice(&finding);
+            ExitCode::from(1)
+        }
+        Err(error) => {
+            terminal::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<Outcome> {
+    match command {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Profile(arguments) => run::profile(&arguments),
+        Command::Call(arguments) => call::call(&arguments),
+        Command::Asm(arguments) => asm::assemble(&arguments),
+        Command::Examples(arguments) => examples::examples(&arguments),
+    }
+}

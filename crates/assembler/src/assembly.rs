@@ -1,5 +1,6 @@
 //! The result of assembling: bytes, symbols and the line table.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::emit::{Output, RowKind};
@@ -108,6 +109,13 @@ impl Assembly {
             flat[start..][..bytes.len()].copy_from_slice(bytes);
         }
         flat
+    }
+
+    /// The addresses that `rmb` and its like set aside.
+    pub fn reserved(&self) -> Vec<Range<usize>> {
+        let rows = self.output.rows.iter().filter(|row| row.kind == RowKind::Reserved);
+        rows.map(|row| usize::from(row.address)..usize::from(row.address) + row.bytes.len())
+            .collect()
     }
 
     /// The operand of `end`.

@@ -41,8 +41,7 @@ impl Opcode {
     /// The entry for `$xx`, `$10xx` or `$11xx`. Any other high byte is ignored.
     #[inline]
     pub fn decode(code: u16) -> Self {
-        static OPCODES: [Opcode; 0x300] = TABLE;
-        OPCODES[Self::index(code)]
+        TABLE[Self::index(code)]
     }
 
     /// Every opcode in the data sheet, in numerical order.

@@ -140,7 +140,7 @@ const WITH_OPERAND: &[(u16, &str, Operation, Option<Mode>)] = &[
 ];
 
 /// Unprefixed opcodes, then those after $10, then those after $11.
-pub(crate) const TABLE: [Opcode; 0x300] = {
+pub(crate) static TABLE: [Opcode; 0x300] = {
     let mut rows = Rows([None; 0x300]);
     rows.add_singles();
     rows.add_branches();

@@ -1,0 +1,25 @@
+; The two handlers that the firmware installs.
+
+; Programs chain to this with any DP and with low RAM reused, so it touches nothing but TIMER.
+FieldInterrupt
+        lda   FIELD_CONTROL
+        bpl   done@
+        lda   KEY_COLUMNS
+        ldx   TIMER
+        leax  1,x
+        stx   TIMER
+done@   rti
+
+; Starts a cartridge. FIRQ has masked both interrupts, and they stay so.
+CartridgeInterrupt
+        tst   SOUND_CONTROL
+        bmi   start@
+        rti
+start@  leas  3,s                 ; it never returns
+        lda   #PIA_DATA
+        sta   LINE_CONTROL
+        sta   FIELD_CONTROL
+        sta   DAC_CONTROL
+        sta   SOUND_CONTROL
+        clr   >WARM_FLAG
+        jmp   $C000

@@ -1,0 +1,142 @@
+//! The options that commands share, and the parsers of their values.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use cyclescope_assembler::Dialect;
+use cyclescope_expr::{Expr, Scope};
+use cyclescope_machine::{Model, Ram};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Assembling")]
+pub(crate) struct Assembling {
+    /// Define a symbol; VALUE is 1 if left out
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = define)]
+    pub(crate) defines: Vec<(String, i32)>,
+    /// Look here too for included files
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    pub(crate) include_dirs: Vec<PathBuf>,
+    /// The assembler that the source was written for [default: lwasm]
+    #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
+    pub(crate) dialect: Option<Dialect>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Loading")]
+pub(crate) struct Loading {
+    /// The machine [default: coco2]
+    #[arg(long, value_parser = one_of(models()), ignore_case = true)]
+    pub(crate) machine: Option<Model>,
+    /// RAM in K: 4, 16, 32 or 64 [default: 64, or 32 on a dragon32]
+    #[arg(long, value_name = "K", value_parser = ram)]
+    pub(crate) ram: Option<Ram>,
+    /// Your own BASIC ROM, in place of the built-in firmware (repeatable)
+    #[arg(long = "rom", value_name = "FILE")]
+    pub(crate) roms: Vec<PathBuf>,
+    /// Take the image as raw bytes for this address
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub(crate) load: Option<u16>,
+    /// Enter the program here
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub(crate) exec: Option<u16>,
+    #[command(flatten)]
+    pub(crate) assembling: Assembling,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Starting")]
+pub(crate) struct Starting {
+    /// Play this input script
+    #[arg(long, value_name = "FILE")]
+    pub(crate) input: Option<PathBuf>,
+    /// First run the program to this address, and count from there
+    #[arg(long, value_name = "EXPR [if EXPR]")]
+    pub(crate) after: Option<String>,
+}
+
+pub(crate) const DIALECTS: [(&str, Dialect); 2] =
+    [("lwasm", Dialect::Lwasm), ("asm6809", Dialect::Asm6809)];
+
+pub(crate) fn models() -> impl Iterator<Item = (&'static str, Model)> {
+    Model::ALL.iter().map(|&model| (model.name(), model))
+}
+
+/// A parser of named values, which also lists them in the help.
+pub(crate) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = Vec::from_iter(choices);
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name))
+        .try_map(move |typed| choose(choices.clone(), &typed))
+}
+
+pub(crate) fn choose<T>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+    typed: &str,
+) -> Result<T, String> {
+    let mut names = Vec::new();
+    for (name, value) in choices {
+        if name.eq_ignore_ascii_case(typed) {
+            return Ok(value);
+        }
+        names.push(name);
+    }
+    Err(format!("use one of {}", names.join(", ")))
+}
+
+pub(crate) fn ram(text: &str) -> Result<Ram, String> {
+    let wanted = format!("{}K", text.trim_end_matches(['k', 'K']));
+    Ram::ALL
+        .iter()
+        .copied()
+        .find(|ram| ram.to_string() == wanted)
+        .ok_or("use 4, 16, 32 or 64".into())
+}
+
+pub(crate) fn address(text: &str) -> Result<u16, String> {
+    constant(text)?.try_into().map_err(|_| "an address runs from 0 to 0xFFFF".into())
+}
+
+pub(crate) fn count(text: &str) -> Result<u64, String> {
+    constant(text)?.try_into().map_err(|_| "use a number from 0 to 2^64 - 1".into())
+}
+
+pub(crate) fn define(text: &str) -> Result<(String, i32), String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    if name.trim().is_empty() {
+        return Err("write NAME=VALUE".into());
+    }
+    let value = constant(value)?;
+    let fits = i32::try_from(value).or(u32::try_from(value).map(u32::cast_signed));
+    Ok((name.trim().to_owned(), fits.map_err(|_| "the value must fit 32 bits")?))
+}
+
+fn constant(text: &str) -> Result<i128, String> {
+    const REMEDY: &str = "use a number, such as 64, 0x40 or '$40'";
+    struct NoSymbols;
+    impl Scope for NoSymbols {
+        fn value(&self, _: &str) -> Option<i128> {
+            None
+        }
+
+        fn advice(&self, _: &str) -> String {
+            REMEDY.into()
+        }
+    }
+    Expr::parse(text, &NoSymbols)
+        .map_err(|error| error.to_string())?
+        .constant()
+        .ok_or(REMEDY.into())
+}
+
+/// clap's cause and its best tip, without the usage.
+pub(crate) fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let mut paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
+    let cause =
+        paragraphs.next().unwrap_or_default().lines().map(str::trim).collect::<Vec<_>>().join(" ");
+    let tips = paragraphs.flat_map(str::lines).filter_map(|line| line.trim().strip_prefix("tip: "));
+    let tip = tips.into_iter().find(|tip| !tip.starts_with("to pass"));
+    format!("{cause}; {}", tip.unwrap_or("see --help"))
+}

@@ -1,0 +1,74 @@
+//! The firmware and the examples, whose sources are built into the binary.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use cyclescope_assembler::{Loader, Options, assemble};
+use cyclescope_machine::Model;
+use cyclescope_runner::Rom;
+use include_dir::{Dir, File, include_dir};
+
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/asm");
+const FIRMWARE: &str = "firmware/firmware.asm";
+
+pub(crate) struct Example {
+    pub(crate) name: &'static str,
+    pub(crate) description: &'static str,
+}
+
+pub(crate) const DEFAULT_EXAMPLE: &str = "boxes";
+pub(crate) const EXAMPLES: &[Example] = &[Example {
+    name: "boxes",
+    description: "Boxes that bounce off each other, using BoxesOverlap",
+}];
+
+impl Example {
+    pub(crate) fn named(name: &Path) -> Option<&'static Self> {
+        EXAMPLES.iter().find(|example| name == Path::new(example.name))
+    }
+
+    pub(crate) fn source(&self) -> PathBuf {
+        format!("{}.asm", self.name).into()
+    }
+}
+
+/// Reads the built-in sources by their paths within asm/.
+pub(crate) struct Builtin;
+
+impl Loader for Builtin {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut plain = PathBuf::new();
+        for component in path.components() {
+            if component == Component::ParentDir {
+                plain.pop();
+            } else {
+                plain.push(component);
+            }
+        }
+        SOURCES
+            .get_file(plain)
+            .map(|file| file.contents().to_vec())
+            .ok_or(io::ErrorKind::NotFound.into())
+    }
+}
+
+pub(crate) fn firmware(model: Model) -> anyhow::Result<Rom> {
+    let options = Options {
+        defines: vec![("DRAGON".into(), model.is_dragon().into())],
+        ..Options::default()
+    };
+    let path = Path::new(FIRMWARE);
+    Ok(Rom::firmware(&assemble(path, &Builtin.read(path)?, &options, &Builtin)?))
+}
+
+/// Every file that the examples are built from.
+pub(crate) fn example_files() -> Vec<&'static File<'static>> {
+    let (mut files, mut directories) = (Vec::new(), vec![&SOURCES]);
+    while let Some(directory) = directories.pop() {
+        files.extend(directory.files());
+        directories.extend(
+            directory.dirs().filter(|inner| !Path::new(FIRMWARE).starts_with(inner.path())),
+        );
+    }
+    files
+}

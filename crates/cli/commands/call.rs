@@ -1,0 +1,139 @@
+//! `call`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use cyclescope_m6809::{Flag, Register, Registers};
+use cyclescope_measure::{Assignment, Call, CallEnding, CallReport};
+use cyclescope_runner::Session;
+use serde_json::json;
+
+use super::Outcome;
+use crate::arguments::{self, Loading, Starting};
+use crate::loading::{self, Loaded, Origin};
+use crate::terminal;
+
+const BYTES_PER_ROW: usize = 16;
+const MAX_WRITE_ROWS: usize = 32;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The image and a symbol or address in it, such as boxes:BoxesOverlap
+    #[arg(value_name = "IMAGE:ENTRY")]
+    routine: String,
+    /// Set a register, flag or memory first, such as A=5 or '[Score]:2=1000' (repeatable)
+    #[arg(long = "set", value_name = "PLACE=EXPR")]
+    assignments: Vec<String>,
+    /// Give up on a routine that has not returned by then
+    #[arg(long, value_name = "N", default_value_t = 10_000_000, value_parser = arguments::count)]
+    max_cycles: u64,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    starting: Starting,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
+    let (image, entry) = split_routine(&arguments.routine)?;
+    let Loaded { mut session, .. } = loading::load(image, &arguments.loading, &arguments.starting)?;
+    let address =
+        session.address(entry).map_err(|error| anyhow!("{}: {error}", arguments.routine))?;
+    let mut call = Call::new(address);
+    for text in &arguments.assignments {
+        call.assignments
+            .push(Assignment::parse(text, &session).with_context(|| format!("--set {text}"))?);
+    }
+    (call.max_cycles, call.keeps_registers) =
+        (arguments.max_cycles, arguments.starting.after.is_some());
+    if let Some(finding) = loading::run_to_start(&mut session, &arguments.starting)? {
+        return Ok(Outcome::Finding(finding));
+    }
+
+    let report = call.run(&mut session)?;
+    if arguments.json {
+        terminal::report_json(&to_json(&report))?;
+    } else {
+        terminal::report(&to_text(&report, &session))?;
+    }
+    Ok(match report.ending {
+        CallEnding::Returned => Outcome::Fine,
+        CallEnding::Stopped(ending) => session.explain(ending).into(),
+        _ => Outcome::Finding(format!(
+            "{entry} did not return in {} cycles, and PC is at {}; check its inputs, or raise --max-cycles",
+            call.max_cycles,
+            session.describe(report.registers.pc),
+        )),
+    })
+}
+
+/// Both a path and an expression may hold colons, so prefer the split that names an image.
+fn split_routine(routine: &str) -> Result<(&Path, &str)> {
+    let splits =
+        routine.match_indices(':').map(|(at, _)| (Path::new(&routine[..at]), &routine[at + 1..]));
+    let split = splits.clone().find(|(image, _)| Origin::of(image).exists()).or(splits.last());
+    split.filter(|(_, entry)| !entry.is_empty()).with_context(|| {
+        format!("{routine}: it names no routine; write IMAGE:ENTRY, such as boxes:BoxesOverlap")
+    })
+}
+
+fn to_json(report: &CallReport) -> serde_json::Value {
+    let Registers { a, b, dp, cc, x, y, u, s, .. } = report.registers;
+    json!({
+        "cycles": report.cycles,
+        "idle": report.idle,
+        "returned": report.ending == CallEnding::Returned,
+        "registers": { "a": a, "b": b, "dp": dp, "cc": cc, "x": x, "y": y, "u": u, "s": s },
+        "writes": Vec::from_iter(&report.writes),
+    })
+}
+
+fn to_text(report: &CallReport, session: &Session) -> String {
+    let waited =
+        if report.idle > 0 { format!(", and {} idle", report.idle) } else { String::new() };
+    let unfinished = if report.ending == CallEnding::Returned { "" } else { ", without returning" };
+    let mut rows = vec![
+        ["cycles".into(), format!("{}{waited}{unfinished}", report.cycles)],
+        ["entry".into(), registers(report.entry_registers)],
+        ["exit".into(), registers(report.registers)],
+    ];
+    let writes = write_rows(&report.writes, session);
+    let labels = ["writes"].into_iter().chain(std::iter::repeat(""));
+    rows.extend(labels.zip(writes).map(|(label, row)| [label.to_owned(), row]));
+    terminal::table(rows, usize::MAX)
+}
+
+fn registers(values: Registers) -> String {
+    use Register::*;
+    let shown = [A, B, X, Y, U, S, Dp, Cc].map(|register| {
+        let digits = if register.is_wide() { 4 } else { 2 };
+        format!("{}=${:0digits$X}", register.name(), values.get(register))
+    });
+    let flags = Flag::ALL.map(|flag| if values.flag(flag) { flag.letter() } else { '.' });
+    format!("{} {}", shown.join(" "), String::from_iter(flags))
+}
+
+/// Runs of consecutive bytes, broken at each symbol.
+fn write_rows(writes: &BTreeMap<u16, u8>, session: &Session) -> Vec<String> {
+    let writes = Vec::from_iter(writes.iter().map(|(&address, &byte)| (address, byte)));
+    let runs =
+        writes.chunk_by(|left, right| left.0 + 1 == right.0 && session.label_of(right.0).is_none());
+    let mut rows: Vec<_> = runs
+        .flat_map(|run| run.chunks(BYTES_PER_ROW))
+        .map(|row| {
+            let bytes: String = row.iter().map(|(_, byte)| format!(" {byte:02X}")).collect();
+            format!("${:04X}:{bytes}  {}", row[0].0, session.label_of(row[0].0).unwrap_or_default())
+        })
+        .collect();
+    if rows.len() > MAX_WRITE_ROWS {
+        rows.truncate(MAX_WRITE_ROWS);
+        rows.push(format!("and more: --json lists all {} bytes", writes.len()));
+    } else if rows.is_empty() {
+        rows.push("none".into());
+    }
+    rows
+}

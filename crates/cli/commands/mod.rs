@@ -1,0 +1,19 @@
+//! One module for each command: its arguments, its work and its report.
+
+pub(crate) mod asm;
+pub(crate) mod call;
+pub(crate) mod examples;
+pub(crate) mod run;
+
+/// How a command that met no error ended.
+pub(crate) enum Outcome {
+    Fine,
+    /// Something about the user's program that a script should notice.
+    Finding(String),
+}
+
+impl From<Option<String>> for Outcome {
+    fn from(finding: Option<String>) -> Self {
+        finding.map_or(Self::Fine, Self::Finding)
+    }
+}

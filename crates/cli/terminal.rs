@@ -1,0 +1,60 @@
+//! Reports go to standard output, and everything else to standard error. Users' text stays text.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+use cyclescope_assembler::{Diagnostics, text::printable};
+use cyclescope_image::ImageError;
+
+/// Prints a report. A reader that has gone, such as `head`, is no error.
+pub(crate) fn report(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the report"),
+    }
+}
+
+pub(crate) fn report_json(value: &impl serde::Serialize) -> Result<()> {
+    report(&serde_json::to_string_pretty(value)?)
+}
+
+pub(crate) fn notice(text: &str) {
+    diagnostics(&format!("cyclescope: {}", printable(text)));
+}
+
+pub(crate) fn error(error: &anyhow::Error) {
+    match (error.downcast_ref(), error.downcast_ref::<Diagnostics>()) {
+        (Some(ImageError::Source(found)), _) | (_, Some(found)) => diagnostics(&found.to_string()),
+        _ => diagnostics(&format!("error: {}", printable(&format!("{error:#}")))),
+    }
+}
+
+/// Prints text that is already safe for a terminal, if there is any.
+pub(crate) fn diagnostics(text: &str) {
+    if !text.is_empty() {
+        // If standard error is closed there is nowhere to say so.
+        let _ = writeln!(io::stderr(), "{}", text.trim_end());
+    }
+}
+
+/// Columns without rules. Those from `first_number` on are aligned right.
+pub(crate) fn table<Cell: AsRef<str>>(
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = Cell>>,
+    first_number: usize,
+) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING);
+    for row in rows {
+        table.add_row(
+            row.into_iter().map(|cell| printable(cell.as_ref()).into_owned()).collect::<Vec<_>>(),
+        );
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index >= first_number {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

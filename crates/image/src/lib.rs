@@ -1,0 +1,18 @@
+//! Program files and symbol files, told apart by content.
+//!
+//! The crate does no I/O: files come from a [`Loader`](cyclescope_assembler::Loader).
+
+mod error;
+mod formats;
+mod identify;
+mod image;
+mod lines;
+mod load;
+mod symbols;
+
+pub use error::ImageError;
+pub use formats::OutputFormat;
+pub use image::{Contents, Format, Image};
+pub use lines::{Line, Lines};
+pub use load::{LoadOptions, assemble_file, read_file};
+pub use symbols::{Symbol, SymbolKind, Symbols};

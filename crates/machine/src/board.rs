@@ -1,0 +1,201 @@
+//! Everything but the CPU, as the bus that the CPU drives.
+//!
+//! A cycle in plain memory only counts itself and looks up a page. The devices sleep until
+//! `deadline`, or until the CPU touches them.
+
+use cyclescope_m6809::{Bus, InterruptLines};
+
+use crate::Config;
+use crate::clock::Clock;
+use crate::memory::Memory;
+use crate::peripherals::Peripherals;
+use crate::sam::{Rate, Sam};
+use crate::video::Video;
+
+#[derive(Clone)]
+pub(crate) struct Board {
+    pub(crate) clock: Clock,
+    /// The cycle from which [`Self::attend`] is due before the next step.
+    pub(crate) deadline: u64,
+    deadline_tick: u64,
+    lines: InterruptLines,
+    /// The latest byte on the data bus, which an unmapped address reads back.
+    floating: u8,
+    pub(crate) video: Video,
+    pub(crate) peripherals: Peripherals,
+    pub(crate) memory: Memory,
+}
+
+impl Board {
+    pub(crate) fn new(config: &Config) -> Self {
+        let memory = Memory::new(config);
+        Self {
+            clock: Clock::new(),
+            deadline: 0,
+            deadline_tick: 0,
+            lines: InterruptLines::NONE,
+            floating: 0,
+            video: Video::new(config.model),
+            peripherals: Peripherals::new(config, memory.cartridge_autostarts()),
+            memory,
+        }
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.set_sam(Sam::default());
+        self.peripherals.reset(self.clock.now());
+        self.follow_pia_outputs();
+        self.memory.select_cartridge_bank(0);
+    }
+
+    /// Brings the devices up to date between steps, and sets the next deadline.
+    pub(crate) fn attend(&mut self, stop_tick: u64) {
+        let (now, sampled) = (self.clock.now(), self.clock.second_last_sample());
+        if now >= self.video.due() {
+            self.draw();
+        }
+        self.peripherals.catch_up(now);
+        self.lines = self.peripherals.interrupt_lines(sampled);
+        self.set_deadline(
+            stop_tick.min(self.video.due()).min(self.peripherals.next_change(sampled)),
+        );
+    }
+
+    /// Brings the picture up to the beam.
+    pub(crate) fn draw(&mut self) {
+        self.video.catch_up(self.clock.now(), &self.memory);
+    }
+
+    pub(crate) fn peek(&self, address: u16) -> u8 {
+        match address {
+            0xFF00..=0xFF3F => self.peripherals.peek(address, self.clock.now()),
+            _ => self.memory.read(address).unwrap_or(self.floating),
+        }
+    }
+
+    /// A write's effect, apart from the time that it takes.
+    pub(crate) fn poke(&mut self, address: u16, data: u8) {
+        match address {
+            0xFF00..=0xFF3F => {
+                self.peripherals.write(address, data, self.clock.now());
+                self.follow_pia_outputs();
+                self.set_deadline(0);
+            }
+            0xFF40 => self.memory.select_cartridge_bank(data),
+            0xFFC0..=0xFFDF => self.set_sam(self.memory.sam().after_write(address)),
+            _ => self.store(self.memory.write_index(address), data),
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, index: usize, data: u8) {
+        if self.video.may_have_fetched(index) {
+            self.draw_before_write();
+        }
+        self.memory.store(index, data);
+    }
+
+    #[cold]
+    fn draw_before_write(&mut self) {
+        self.draw();
+    }
+
+    #[cold]
+    fn read_unpaged(&mut self, address: u16) -> u8 {
+        self.time_access(address);
+        if !(0xFF00..=0xFF3F).contains(&address) {
+            return self.peek(address);
+        }
+        let (data, disturbed) = self.peripherals.read(address, self.clock.now());
+        if disturbed {
+            self.set_deadline(0);
+        }
+        data
+    }
+
+    #[cold]
+    fn write_unpaged(&mut self, address: u16, data: u8) {
+        self.time_access(address);
+        self.poke(address, data);
+    }
+
+    fn time_access(&mut self, address: u16) {
+        if self.memory.sam().rate() == Rate::AddressDependent
+            && (self.memory.is_ram(address) || (0xFF00..=0xFF1F).contains(&address))
+        {
+            self.clock.stretch_latest_cycle();
+            self.set_deadline(self.deadline_tick);
+        }
+    }
+
+    fn set_deadline(&mut self, tick: u64) {
+        self.deadline_tick = tick;
+        self.deadline = self.clock.cycle_reaching(tick);
+    }
+
+    fn follow_pia_outputs(&mut self) {
+        let pins = self.peripherals.vdg_pins();
+        if pins != self.video.pins() {
+            self.draw();
+            self.video.set_pins(pins);
+        }
+        self.memory.select_second_rom(self.peripherals.second_rom_selected());
+    }
+
+    fn set_sam(&mut self, sam: Sam) {
+        let old = self.memory.sam();
+        if sam == old {
+            return;
+        }
+        self.draw();
+        self.memory.set_sam(sam);
+        self.video.follow_sam(self.clock.now(), &self.memory);
+        if sam.rate() != old.rate() {
+            self.clock.set_rate(sam.rate());
+        }
+        self.set_deadline(0);
+    }
+}
+
+impl Bus for Board {
+    #[inline(always)]
+    fn read(&mut self, address: u16) -> u8 {
+        self.clock.cycle += 1;
+        self.floating = match self.memory.read_paged(address) {
+            Some(data) => data,
+            None => self.read_unpaged(address),
+        };
+        self.floating
+    }
+
+    #[inline(always)]
+    fn write(&mut self, address: u16, data: u8) {
+        self.clock.cycle += 1;
+        self.floating = data;
+        match self.memory.write_index_paged(address) {
+            Some(index) => self.store(index, data),
+            None => self.write_unpaged(address, data),
+        }
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.read(address)
+    }
+
+    #[inline(always)]
+    fn dummy_read(&mut self, address: u16) {
+        self.read(address);
+    }
+
+    #[inline(always)]
+    fn idle(&mut self) {
+        self.clock.cycle += 1;
+        self.floating = self.memory.byte_at_ffff();
+    }
+
+    #[inline(always)]
+    fn interrupt_lines(&mut self) -> InterruptLines {
+        self.lines
+    }
+}

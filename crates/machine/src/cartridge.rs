@@ -1,0 +1,30 @@
+//! A ROM cartridge: mirroring, banks and autostart.
+
+use std::sync::Arc;
+
+use crate::memory::ROM_SIZE;
+
+#[derive(Clone)]
+pub(crate) struct Cartridge {
+    /// Whole 16K banks.
+    rom: Arc<[u8]>,
+}
+
+impl Cartridge {
+    /// A small ROM ignores the high address lines, so it repeats.
+    pub(crate) fn new(image: &[u8]) -> Self {
+        let mut chip = image.to_vec();
+        chip.resize(image.len().next_power_of_two(), 0xFF);
+        Self { rom: chip.repeat(ROM_SIZE.div_ceil(chip.len())).into() }
+    }
+
+    /// The 16K that writing `number` to $FF40 selects.
+    pub(crate) fn bank(&self, number: u8) -> &[u8] {
+        &self.rom[usize::from(number) * ROM_SIZE % self.rom.len()..][..ROM_SIZE]
+    }
+
+    /// Whether CART is tied to the Q clock. A disk ROM leaves it idle.
+    pub(crate) fn autostarts(&self) -> bool {
+        !self.rom.starts_with(b"DK")
+    }
+}

@@ -1,0 +1,121 @@
+//! CPU cycles as crystal ticks.
+//!
+//! A cycle only counts itself. Ticks are a straight line from the last moment at which a cycle
+//! had another length, and are worked out when a device asks.
+
+use crate::sam::Rate;
+
+const SLOW: u64 = 16;
+const FAST: u64 = 8;
+
+#[derive(Clone)]
+pub(crate) struct Clock {
+    /// Cycles completed.
+    pub(crate) cycle: u64,
+    base_cycle: u64,
+    base_tick: u64,
+    /// The length of the cycle after the base; it may have to wait for video's turn.
+    first: u64,
+    /// The length of each cycle after that.
+    period: u64,
+    /// When the cycle before the base, and the base itself, sampled the interrupt lines.
+    base_samples: [u64; 2],
+}
+
+impl Clock {
+    pub(crate) fn new() -> Self {
+        Self {
+            cycle: 0,
+            base_cycle: 0,
+            base_tick: 0,
+            first: SLOW,
+            period: SLOW,
+            base_samples: [0; 2],
+        }
+    }
+
+    /// The end of the latest cycle.
+    #[inline]
+    pub(crate) fn now(&self) -> u64 {
+        self.end_of(self.cycle)
+    }
+
+    /// The first cycle to end at or after `tick`, if no cycle is stretched before then.
+    pub(crate) fn cycle_reaching(&self, tick: u64) -> u64 {
+        if tick <= self.base_tick {
+            return self.base_cycle;
+        }
+        let rest = (tick - self.base_tick).saturating_sub(self.first);
+        let cycles = if self.period == SLOW { rest.div_ceil(SLOW) } else { rest.div_ceil(FAST) };
+        self.base_cycle + 1 + cycles
+    }
+
+    /// When the second-last cycle sampled the interrupt lines.
+    pub(crate) fn second_last_sample(&self) -> u64 {
+        if self.cycle == self.base_cycle {
+            self.base_samples[0]
+        } else {
+            self.sample_of(self.cycle - 1)
+        }
+    }
+
+    /// At the address-dependent rate, makes the latest cycle a slow one. It starts on a 16-tick
+    /// boundary, and the cycle after it lasts 16 ticks too.
+    pub(crate) fn stretch_latest_cycle(&mut self) {
+        let end = self.end_of(self.cycle - 1).next_multiple_of(SLOW) + SLOW;
+        self.rebase(end, end - SLOW / 4, SLOW, FAST);
+    }
+
+    /// Applies from the next cycle.
+    pub(crate) fn set_rate(&mut self, rate: Rate) {
+        let now = self.now();
+        let (first, period) = match rate {
+            Rate::Slow => (SLOW + now % SLOW, SLOW),
+            // The latest cycle wrote to the SAM, so it was slow only if all were.
+            Rate::AddressDependent | Rate::Fast => (self.period, FAST),
+        };
+        self.rebase(now, self.sample_of(self.cycle), first, period);
+    }
+
+    fn rebase(&mut self, base_tick: u64, sample: u64, first: u64, period: u64) {
+        let (cycle, base_samples) = (self.cycle, [self.second_last_sample(), sample]);
+        *self = Self { cycle, base_cycle: cycle, base_tick, first, period, base_samples };
+    }
+
+    #[inline]
+    fn end_of(&self, cycle: u64) -> u64 {
+        match cycle - self.base_cycle {
+            0 => self.base_tick,
+            since => self.base_tick + self.first + (since - 1) * self.period,
+        }
+    }
+
+    /// Q falls three quarters through a cycle.
+    fn sample_of(&self, cycle: u64) -> u64 {
+        if cycle == self.base_cycle {
+            self.base_samples[1]
+        } else {
+            self.end_of(cycle) - self.period / 4
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_of_fast_cycles_between_slow_ones_takes_the_published_ticks() {
+        // Slow to fast 15, fast to fast 8, fast to slow 17 after an odd run and 25 after an even.
+        for (fast_cycles, ticks) in [(0, 16), (1, 15 + 17), (2, 15 + 8 + 25), (3, 15 + 16 + 17)] {
+            let mut clock = Clock::new();
+            clock.set_rate(Rate::AddressDependent);
+            clock.cycle += 1;
+            clock.stretch_latest_cycle();
+            let start = clock.now();
+            clock.cycle += fast_cycles + 1;
+            clock.stretch_latest_cycle();
+            assert_eq!(clock.now() - start, ticks, "{fast_cycles} fast cycles");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What a machine is built from.
+
+use crate::memory::ROM_SIZE;
+use crate::{Model, Ram};
+
+/// A model, its RAM and its ROMs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The kind of machine.
+    pub model: Model,
+    /// One of the model's [`Model::ram_sizes`].
+    pub ram: Ram,
+    /// The 16K at $8000-$BFFF. A Dragon 64 may have a second 16K, which PIA1 switches in.
+    pub rom: Vec<u8>,
+    /// The cartridge. It starts by itself unless it begins with `DK`.
+    pub cartridge: Option<Vec<u8>>,
+}
+
+/// Why a [`Config`] describes no machine.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ConfigError {
+    /// The model cannot have that much RAM.
+    #[error("a {} cannot have {} of RAM; it usually has {}", .0.name(), .1, .0.ram_sizes()[0])]
+    Ram(Model, Ram),
+    /// The ROM has this many bytes.
+    #[error("the ROM has {0} bytes; it must be 16K, or 32K on a Dragon 64")]
+    RomSize(usize),
+    /// The cartridge has this many bytes.
+    #[error("the cartridge has {0} bytes; it must have between 1 byte and 256K")]
+    CartridgeSize(usize),
+}
+
+impl Config {
+    /// The largest cartridge, in bytes.
+    pub const MAX_CARTRIDGE: usize = 256 * 1024;
+
+    /// The model with its usual RAM, and no cartridge.
+    pub fn new(model: Model, rom: Vec<u8>) -> Self {
+        Self { model, ram: model.ram_sizes()[0], rom, cartridge: None }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), ConfigError> {
+        if !self.model.ram_sizes().contains(&self.ram) {
+            return Err(ConfigError::Ram(self.model, self.ram));
+        }
+        let two_roms = self.model == Model::Dragon64 && self.rom.len() == 2 * ROM_SIZE;
+        if self.rom.len() != ROM_SIZE && !two_roms {
+            return Err(ConfigError::RomSize(self.rom.len()));
+        }
+        match self.cartridge.as_ref().map(Vec::len) {
+            Some(size) if size == 0 || size > Self::MAX_CARTRIDGE => {
+                Err(ConfigError::CartridgeSize(size))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! A cycle-exact Tandy Color Computer 1 or 2, or Dragon 32 or 64.
+//!
+//! The machine takes ROM bytes and input, and gives pictures and sound. It does no I/O and reads
+//! no clock, so equal inputs give equal runs. Time is counted in CPU *cycles* and in crystal
+//! *ticks*: a cycle is 16 ticks at the slow rate and 8 at the fast one.
+//!
+//! ```
+//! use cyclescope_machine::{Config, Machine, Model};
+//!
+//! // At $8000: INC $0400, BRA back. The reset vector is the ROM's last word.
+//! let mut rom = vec![0; 0x4000];
+//! rom[..5].copy_from_slice(&[0x7C, 0x04, 0x00, 0x20, 0xFB]);
+//! rom[0x3FFE] = 0x80;
+//!
+//! let mut machine = Machine::new(&Config::new(Model::Coco2, rom))?;
+//! machine.run_to(machine.tick() + 100 * 16, &mut ());
+//! assert_eq!(machine.peek(0x0400), 10);
+//! # Ok::<(), cyclescope_machine::ConfigError>(())
+//! ```
+
+mod board;
+mod cartridge;
+mod clock;
+mod config;
+mod controls;
+mod interrupt_line;
+mod key;
+mod machine;
+mod memory;
+mod model;
+mod peripherals;
+mod pia;
+mod raster;
+mod sam;
+mod sound;
+mod video;
+
+pub use config::{Config, ConfigError};
+pub use controls::{Input, Joystick};
+pub use key::Key;
+pub use machine::{Machine, Observer, Stop};
+pub use model::{Model, Ram};
+pub use video::{Artifacts, Picture};

@@ -1,0 +1,103 @@
+//! The machines, and how they differ.
+
+use crate::raster::LINE_TICKS;
+
+/// A kind of machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Model {
+    /// The first Color Computer, NTSC.
+    Coco1,
+    /// Color Computer 2, NTSC.
+    #[default]
+    Coco2,
+    /// A late Color Computer 2, whose 6847T1 has lower case.
+    Coco2b,
+    /// A PAL Color Computer.
+    CocoPal,
+    /// Dragon 32, with the later crystal.
+    Dragon32,
+    /// Dragon 64.
+    Dragon64,
+}
+
+impl Model {
+    /// Every model.
+    pub const ALL: &[Self] =
+        &[Self::Coco1, Self::Coco2, Self::Coco2b, Self::CocoPal, Self::Dragon32, Self::Dragon64];
+
+    /// A short name, such as `coco2` or `dragon32`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coco1 => "coco1",
+            Self::Coco2 => "coco2",
+            Self::Coco2b => "coco2b",
+            Self::CocoPal => "coco-pal",
+            Self::Dragon32 => "dragon32",
+            Self::Dragon64 => "dragon64",
+        }
+    }
+
+    /// Whether it has the Dragon's keyboard wiring and expects its firmware.
+    pub fn is_dragon(self) -> bool {
+        matches!(self, Self::Dragon32 | Self::Dragon64)
+    }
+
+    /// Whether it makes 262 lines a field, not PAL's 312.
+    pub fn is_ntsc(self) -> bool {
+        matches!(self, Self::Coco1 | Self::Coco2 | Self::Coco2b)
+    }
+
+    /// The crystal's frequency in hertz.
+    pub fn ticks_per_second(self) -> u64 {
+        match self {
+            Self::Coco1 | Self::Coco2 | Self::Coco2b => 14_318_180,
+            Self::CocoPal => 14_237_530,
+            Self::Dragon32 | Self::Dragon64 => 14_218_000,
+        }
+    }
+
+    /// The length of a video field.
+    pub fn ticks_per_field(self) -> u64 {
+        LINE_TICKS * if self.is_ntsc() { 262 } else { 312 }
+    }
+
+    /// The amounts of RAM that it can have, the usual one first.
+    pub fn ram_sizes(self) -> &'static [Ram] {
+        match self {
+            Self::Dragon32 => &[Ram::K32, Ram::K64],
+            Self::Dragon64 => &[Ram::K64],
+            _ => &[Ram::K64, Ram::K32, Ram::K16, Ram::K4],
+        }
+    }
+}
+
+/// An amount of RAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ram {
+    /// 4K.
+    K4 = 4,
+    /// 16K.
+    K16 = 16,
+    /// 32K.
+    K32 = 32,
+    /// 64K.
+    K64 = 64,
+}
+
+impl Ram {
+    /// Every amount.
+    pub const ALL: &[Self] = &[Self::K4, Self::K16, Self::K32, Self::K64];
+
+    /// The amount in bytes.
+    pub fn bytes(self) -> usize {
+        self as usize * 1024
+    }
+}
+
+impl std::fmt::Display for Ram {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}K", *self as usize)
+    }
+}

@@ -1,0 +1,232 @@
+//! The two PIAs and what is wired to them: syncs, keyboard, joysticks, sound and interrupts.
+//!
+//! Nothing here is ticked. Each side knows when its next active edge is due, and takes it when
+//! the CPU looks or when the edge would interrupt.
+
+use cyclescope_m6809::InterruptLines;
+
+use crate::controls::Controls;
+use crate::interrupt_line::InterruptLine;
+use crate::pia::Port;
+use crate::raster::Raster;
+use crate::sound::{Sound, SoundPins};
+use crate::{Config, Model, Ram};
+
+/// The four sides, in address order.
+const ROWS: usize = 0;
+const COLUMNS: usize = 1;
+const DAC: usize = 2;
+const MODES: usize = 3;
+
+/// A PIA's interrupt output follows an edge by a microsecond.
+const INTERRUPT_DELAY_TICKS: u64 = 14;
+const SINGLE_BIT_SOUND: u8 = 0x02;
+const MEMORY_SENSE: u8 = 0x04;
+const NEVER: u64 = u64::MAX;
+
+#[derive(Clone)]
+pub(crate) struct Peripherals {
+    pub(crate) controls: Controls,
+    pub(crate) sound: Sound,
+    ports: [Port; 4],
+    /// When each side's C1 next has an active edge: HS, FS, nothing and CART.
+    edge_due: [u64; 4],
+    /// IRQ from PIA0, and FIRQ from PIA1.
+    lines: [InterruptLine; 2],
+    raster: Raster,
+    model: Model,
+    ram: Ram,
+    cart_pulses: bool,
+}
+
+/// Which side an address in $FF00-$FF3F selects, and whether its control register.
+fn decode(address: u16) -> (usize, bool) {
+    (usize::from(((address >> 4) & 2) | ((address >> 1) & 1)), address & 1 == 1)
+}
+
+impl Peripherals {
+    pub(crate) fn new(config: &Config, cart_pulses: bool) -> Self {
+        Self {
+            controls: Controls::new(config.model.is_dragon()),
+            sound: Sound::default(),
+            ports: [Port::default(); 4],
+            edge_due: [NEVER; 4],
+            lines: Default::default(),
+            raster: Raster::new(config.model),
+            model: config.model,
+            ram: config.ram,
+            cart_pulses,
+        }
+    }
+
+    pub(crate) fn reset(&mut self, now: u64) {
+        self.ports = [Port::default(); 4];
+        for side in 0..4 {
+            self.schedule_edge(side, now);
+            self.drive_outputs(side, now, now);
+        }
+    }
+
+    /// Takes the edges that are due, in order.
+    pub(crate) fn catch_up(&mut self, now: u64) {
+        while let Some(side) = (0..4)
+            .filter(|&side| self.edge_due[side] <= now)
+            .min_by_key(|&side| self.edge_due[side])
+        {
+            let (edge, urgent) = (self.edge_due[side], self.ports[side].edge_is_urgent());
+            self.ports[side].c1_edge();
+            self.schedule_edge(side, now);
+            if urgent {
+                self.drive_outputs(side, edge, edge + INTERRUPT_DELAY_TICKS);
+            }
+        }
+    }
+
+    /// The lines as the CPU sampled them at `tick`.
+    pub(crate) fn interrupt_lines(&self, tick: u64) -> InterruptLines {
+        let line = |pia: usize, line| {
+            if self.lines[pia].asserted_at(tick) { line } else { InterruptLines::NONE }
+        };
+        line(0, InterruptLines::IRQ) | line(1, InterruptLines::FIRQ)
+    }
+
+    /// The earliest tick at which a later sample could differ from the one at `tick`.
+    pub(crate) fn next_change(&self, tick: u64) -> u64 {
+        if self.lines.iter().any(|line| line.changes_after(tick)) {
+            return tick;
+        }
+        let urgent = (0..4).filter(|&side| self.ports[side].edge_is_urgent());
+        urgent.map(|side| self.edge_due[side]).min().unwrap_or(NEVER)
+    }
+
+    /// What a read would give, without its side effects.
+    pub(crate) fn peek(&self, address: u16, now: u64) -> u8 {
+        if self.is_acia(address) {
+            // The transmitter is empty, which is all that BASIC asks.
+            return if address & 3 == 1 { 0x10 } else { 0 };
+        }
+        let (side, control) = decode(address);
+        let mut port = self.ports[side];
+        if self.edge_due[side] <= now {
+            port.c1_edge();
+        }
+        match (control, port.data_selected()) {
+            (true, _) => port.control,
+            (false, false) => port.direction,
+            // Side A reads its pins, so an output can be dragged low. Side B reads its latch.
+            (false, true) if side % 2 == 0 => self.pins(side) & !port.driven_low(),
+            (false, true) => port.driven_high() | (self.pins(side) & !port.direction),
+        }
+    }
+
+    /// The byte, and whether reading it may have changed [`Self::next_change`].
+    pub(crate) fn read(&mut self, address: u16, now: u64) -> (u8, bool) {
+        let (side, control) = decode(address);
+        if control || self.is_acia(address) || !self.ports[side].data_selected() {
+            return (self.peek(address, now), false);
+        }
+        self.catch_up(now);
+        let data = self.peek(address, now);
+        self.ports[side].clear_flags();
+        if side % 2 == 0 {
+            self.ports[side].strobe();
+        }
+        self.drive_outputs(side, now, now);
+        (data, true)
+    }
+
+    pub(crate) fn write(&mut self, address: u16, data: u8, now: u64) {
+        if self.is_acia(address) {
+            return;
+        }
+        self.catch_up(now);
+        let (side, control) = decode(address);
+        let port = &mut self.ports[side];
+        if control {
+            port.write_control(data);
+            self.schedule_edge(side, now);
+        } else if port.data_selected() {
+            port.latch = data;
+            if side % 2 == 1 {
+                port.strobe();
+            }
+        } else {
+            port.direction = data;
+        }
+        self.drive_outputs(side, now, now);
+    }
+
+    /// A/G, GM2-GM0 and CSS, in bits 7 to 3.
+    pub(crate) fn vdg_pins(&self) -> u8 {
+        self.ports[MODES].driven_high() & 0xF8
+    }
+
+    pub(crate) fn second_rom_selected(&self) -> bool {
+        self.model == Model::Dragon64 && self.ports[MODES].driven_low() & MEMORY_SENSE != 0
+    }
+
+    fn is_acia(&self, address: u16) -> bool {
+        self.model == Model::Dragon64 && address & 0x24 == 0x04
+    }
+
+    fn schedule_edge(&mut self, side: usize, now: u64) {
+        let rising = self.ports[side].c1_wants_rising_edge();
+        self.edge_due[side] = match side {
+            ROWS => self.raster.next_hs_edge(now, rising),
+            COLUMNS => self.raster.next_fs_edge(now, rising),
+            // CART is the Q clock, which has both edges in every cycle.
+            MODES if self.cart_pulses => now + 1,
+            _ => NEVER,
+        };
+    }
+
+    fn drive_outputs(&mut self, side: usize, tick: u64, interrupt_tick: u64) {
+        let pia = side / 2;
+        let interrupting = self.ports[2 * pia..][..2].iter().any(|port| port.interrupting());
+        self.lines[pia].set(interrupting, interrupt_tick);
+
+        let modes = self.ports[MODES];
+        // The cassette and the cartridge are silent.
+        let source = if self.multiplexer() == 0 { self.dac() } else { 0 };
+        let single_bit = modes.latch & SINGLE_BIT_SOUND != 0;
+        let pins = SoundPins {
+            source: modes.c2().then_some(source),
+            single_bit: (modes.direction & SINGLE_BIT_SOUND != 0).then_some(single_bit),
+        };
+        self.sound.set_pins(pins, tick);
+    }
+
+    /// What the rest of the machine does to a side's pins; 1 where it leaves them alone.
+    fn pins(&self, side: usize) -> u8 {
+        let low_lines = || {
+            self.controls.low_lines(self.ports[ROWS].driven_low(), self.ports[COLUMNS].driven_low())
+        };
+        match side {
+            ROWS => {
+                let comparator = self.controls.axis(self.multiplexer()) >= self.dac();
+                (!low_lines().0 & 0x7F) | (u8::from(comparator) << 7)
+            }
+            COLUMNS => !low_lines().1,
+            MODES if !self.memory_sense() => !MEMORY_SENSE,
+            _ => 0xFF,
+        }
+    }
+
+    /// The link that tells BASIC which RAM chips are fitted.
+    fn memory_sense(&self) -> bool {
+        match (self.model, self.ram) {
+            (Model::Dragon64, _) | (Model::Dragon32, Ram::K32) | (_, Ram::K16) => true,
+            (Model::Dragon32, _) | (_, Ram::K4) => false,
+            _ => self.ports[COLUMNS].driven_low() & 0x40 == 0,
+        }
+    }
+
+    /// Selects a joystick axis and a sound source.
+    fn multiplexer(&self) -> usize {
+        usize::from(self.ports[COLUMNS].c2()) * 2 + usize::from(self.ports[ROWS].c2())
+    }
+
+    fn dac(&self) -> u8 {
+        !self.ports[DAC].driven_low() >> 2
+    }
+}

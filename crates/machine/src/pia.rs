@@ -1,0 +1,80 @@
+//! One side of a 6821 PIA. Nothing drives C2 in these machines, so its flag is never set.
+
+const C1_ENABLE: u8 = 0x01;
+const C1_RISING: u8 = 0x02;
+const DATA_SELECTED: u8 = 0x04;
+const C2_MODE: u8 = 0x38;
+const C2_HANDSHAKE: u8 = 0x20;
+const C2_PULSE: u8 = 0x28;
+const C2_HIGH: u8 = 0x38;
+const C1_FLAG: u8 = 0x80;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Port {
+    pub(crate) control: u8,
+    /// 1 for an output.
+    pub(crate) direction: u8,
+    pub(crate) latch: u8,
+    awaiting_handshake: bool,
+}
+
+impl Port {
+    /// Whether offset 0 or 2 is the data register, not the direction register.
+    pub(crate) fn data_selected(self) -> bool {
+        self.control & DATA_SELECTED != 0
+    }
+
+    pub(crate) fn driven_high(self) -> u8 {
+        self.latch & self.direction
+    }
+
+    pub(crate) fn driven_low(self) -> u8 {
+        !self.latch & self.direction
+    }
+
+    pub(crate) fn c1_wants_rising_edge(self) -> bool {
+        self.control & C1_RISING != 0
+    }
+
+    /// Whether C2 is driven high. A one-cycle pulse ends before the CPU can see its effect.
+    pub(crate) fn c2(self) -> bool {
+        match self.control & C2_MODE {
+            C2_HANDSHAKE => !self.awaiting_handshake,
+            mode => mode == C2_PULSE || mode == C2_HIGH,
+        }
+    }
+
+    pub(crate) fn flagged(self) -> bool {
+        self.control & C1_FLAG != 0
+    }
+
+    pub(crate) fn interrupting(self) -> bool {
+        self.flagged() && self.control & C1_ENABLE != 0
+    }
+
+    /// Whether an edge would change an output, and so cannot wait for the CPU to look.
+    pub(crate) fn edge_is_urgent(self) -> bool {
+        self.awaiting_handshake || self.control & (C1_FLAG | C1_ENABLE) == C1_ENABLE
+    }
+
+    /// An active edge on C1 sets the flag, whether or not its interrupt is enabled.
+    pub(crate) fn c1_edge(&mut self) {
+        self.control |= C1_FLAG;
+        self.awaiting_handshake = false;
+    }
+
+    /// Only reading the data register does this.
+    pub(crate) fn clear_flags(&mut self) {
+        self.control &= !C1_FLAG;
+    }
+
+    /// Reading side A's data, or writing side B's, starts a handshake.
+    pub(crate) fn strobe(&mut self) {
+        self.awaiting_handshake = self.control & C2_MODE == C2_HANDSHAKE;
+    }
+
+    pub(crate) fn write_control(&mut self, data: u8) {
+        self.control = (self.control & C1_FLAG) | (data & 0x3F);
+        self.awaiting_handshake &= data & C2_MODE == C2_HANDSHAKE;
+    }
+}

@@ -1,0 +1,66 @@
+//! The SAM's control register: sixteen bits, each with an address that clears it and one that
+//! sets it.
+
+/// How fast the CPU runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rate {
+    Slow,
+    /// Slow for RAM and PIA0, otherwise fast.
+    AddressDependent,
+    /// Fast throughout, which leaves video no turn on the RAM.
+    Fast,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sam(u16);
+
+impl Sam {
+    /// The register after a write to `address`, in $FFC0-$FFDF.
+    pub(crate) fn after_write(self, address: u16) -> Self {
+        let bit = 1 << ((address >> 1) & 15);
+        Self(if address & 1 == 1 { self.0 | bit } else { self.0 & !bit })
+    }
+
+    /// V2-V0.
+    pub(crate) fn video_mode(self) -> u8 {
+        (self.0 & 7) as u8
+    }
+
+    /// F6-F0, as an address.
+    pub(crate) fn video_base(self) -> u16 {
+        ((self.0 >> 3) & 0x7F) << 9
+    }
+
+    /// P1: the upper 32K of RAM appears at $0000.
+    pub(crate) fn upper_page(self) -> bool {
+        self.0 & 0x0400 != 0
+    }
+
+    /// R1 and R0.
+    pub(crate) fn rate(self) -> Rate {
+        match (self.0 >> 11) & 3 {
+            0 => Rate::Slow,
+            1 => Rate::AddressDependent,
+            _ => Rate::Fast,
+        }
+    }
+
+    /// The address lines that M1 and M0 pass to the RAM, the bank line included.
+    pub(crate) fn ram_address_mask(self) -> u16 {
+        match (self.0 >> 13) & 3 {
+            0 => 0x1FFF,
+            1 => 0x7FFF,
+            _ => 0xFFFF,
+        }
+    }
+
+    /// TY: RAM replaces the ROMs.
+    pub(crate) fn all_ram(self) -> bool {
+        self.0 & 0x8000 != 0
+    }
+
+    /// Whether the two would map memory alike, at the same speed.
+    pub(crate) fn maps_like(self, other: Self) -> bool {
+        (self.0 ^ other.0) >> 10 == 0
+    }
+}

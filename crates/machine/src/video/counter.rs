@@ -1,0 +1,176 @@
+//! The SAM's video address counter: a ripple chain with a divider on each side of bit 4.
+//!
+//! Bit 3 falling clocks the X dividers, and the chosen one toggles bit 4 as it falls. Bit 4
+//! falling clocks the Y dividers, and the chosen one increments bits 5 to 15 as it falls.
+
+const BIT_3: u16 = 0x08;
+const BIT_4: u16 = 0x10;
+
+/// By V: what X and Y divide by, and the bits that HS clears.
+const MODES: [(u8, u8, u16); 8] = [
+    (1, 12, 0x1F),
+    (3, 1, 0x0F),
+    (1, 3, 0x1F),
+    (2, 1, 0x0F),
+    (1, 2, 0x1F),
+    (1, 1, 0x0F),
+    (1, 1, 0x1F),
+    (1, 1, 0x00),
+];
+
+/// Stands for a selector that is between two dividers, and outputs low.
+const GROUND: u8 = 0;
+
+#[derive(Clone, Default)]
+pub(super) struct Counter {
+    address: u16,
+    mode: u8,
+    /// Clocks since FS, modulo 12. Every divider runs, whether chosen or not.
+    x_clocks: u8,
+    y_clocks: u8,
+    /// The level that each stage last saw, to find its falls.
+    x_output: bool,
+    y_output: bool,
+}
+
+fn divider_output(divisor: u8, clocks: u8, input: bool) -> bool {
+    match divisor {
+        GROUND => false,
+        1 => input,
+        2 => clocks % 2 == 1,
+        3 => clocks % 3 == 2,
+        _ => clocks >= 6,
+    }
+}
+
+impl Counter {
+    pub(super) fn address(&self) -> u16 {
+        self.address
+    }
+
+    /// Fills `bytes` from RAM, in runs that end where bit 3 falls.
+    pub(super) fn fetch(&mut self, mut bytes: &mut [u8], ram: &[u8], mask: u16, starved: bool) {
+        while !bytes.is_empty() {
+            let low = self.address & 0x0F;
+            let (run, rest) = bytes.split_at_mut(bytes.len().min(usize::from(16 - low)));
+            if starved {
+                // The VDG sees the CPU's traffic instead. Any fixed noise stands in for that.
+                for (byte, address) in run.iter_mut().zip(u32::from(self.address)..) {
+                    *byte = (address.wrapping_mul(address).wrapping_mul(0x9E37_79B1) >> 24) as u8;
+                }
+            } else {
+                run.copy_from_slice(&ram[usize::from(self.address & mask)..][..run.len()]);
+            }
+            let low = low + run.len() as u16;
+            // Bit 3 has been high in a run that wraps.
+            self.set_low_bits(low.min(0x0F));
+            if low == 16 {
+                self.set_low_bits(0);
+            }
+            bytes = rest;
+        }
+    }
+
+    /// A bit that HS clears from 1 has fallen, and carries.
+    pub(super) fn horizontal_sync(&mut self) {
+        match MODES[usize::from(self.mode)].2 {
+            0x0F => self.set_low_bits(0),
+            // Here only bit 4 carries.
+            0x1F => {
+                self.address &= !0x0F;
+                self.x_output = false;
+                self.set_bit_4(false);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn field_sync(&mut self, base: u16) {
+        *self = Self { address: base, mode: self.mode, ..Self::default() };
+    }
+
+    /// The selectors switch at once, and a fall that results counts like any other.
+    pub(super) fn set_mode(&mut self, mode: u8) {
+        let ((old_x, old_y, _), (x, y, _)) =
+            (MODES[usize::from(self.mode)], MODES[usize::from(mode)]);
+        self.mode = mode;
+        match (old_y.min(y), old_y.max(y)) {
+            (3, 12) => self.follow_y(GROUND),
+            (2, 12) => self.follow_y(1),
+            _ => {}
+        }
+        self.follow_y(y);
+        if (old_x.min(x), old_x.max(x)) == (2, 3) {
+            self.follow_x(GROUND);
+        }
+        self.follow_x(x);
+    }
+
+    fn set_low_bits(&mut self, low: u16) {
+        if self.address & BIT_3 != 0 && low & BIT_3 == 0 {
+            self.x_clocks = (self.x_clocks + 1) % 12;
+        }
+        self.address = (self.address & !0x0F) | low;
+        self.follow_x(MODES[usize::from(self.mode)].0);
+    }
+
+    fn follow_x(&mut self, divisor: u8) {
+        let output = divider_output(divisor, self.x_clocks, self.address & BIT_3 != 0);
+        if std::mem::replace(&mut self.x_output, output) && !output {
+            self.set_bit_4(self.address & BIT_4 == 0);
+        }
+    }
+
+    fn set_bit_4(&mut self, high: bool) {
+        if self.address & BIT_4 != 0 && !high {
+            self.y_clocks = (self.y_clocks + 1) % 12;
+        }
+        self.address = (self.address & !BIT_4) | if high { BIT_4 } else { 0 };
+        self.follow_y(MODES[usize::from(self.mode)].1);
+    }
+
+    fn follow_y(&mut self, divisor: u8) {
+        let output = divider_output(divisor, self.y_clocks, self.address & BIT_4 != 0);
+        if std::mem::replace(&mut self.y_output, output) && !output {
+            self.address = self.address.wrapping_add(32);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_lines(mode: u8, lines: usize, fetches: usize) -> Counter {
+        let mut counter = Counter::default();
+        counter.set_mode(mode);
+        for _ in 0..lines {
+            counter.fetch(&mut vec![0; fetches], &[0; 0x10000], 0xFFFF, false);
+            counter.horizontal_sync();
+        }
+        counter
+    }
+
+    #[test]
+    fn surplus_fetches_carry_when_the_sam_expects_narrower_rows() {
+        for (mode, fetches, bytes_a_line) in [(6, 42, 32), (5, 22, 16), (5, 42, 48), (7, 42, 42)] {
+            assert_eq!(after_lines(mode, 10, fetches).address(), 10 * bytes_a_line, "V={mode}");
+        }
+    }
+
+    #[test]
+    fn switching_dividers_counts_a_fall() {
+        for (name, from, lines, to, step) in [
+            ("12 high to 1 low", 0, 6, 1, 32),
+            ("12 low to 1 low", 0, 5, 1, 0),
+            ("12 high to 3 high, through low", 0, 8, 2, 32),
+            ("12 high to 2 high, through bit 4", 0, 7, 4, 32),
+            ("3 high to 2 high, directly", 2, 5, 4, 0),
+        ] {
+            let mut counter = after_lines(from, lines, 42);
+            let before = counter.address();
+            counter.set_mode(to);
+            assert_eq!(counter.address() - before, step, "{name}");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Video: the beam's walk down a field, fed by the SAM's counter and drawn by the VDG.
+//!
+//! Drawing lags behind the CPU, and catches up in runs: when it is [due](Video::due), before a
+//! mode changes, and before a write to RAM that the beam may have passed since it last drew.
+
+mod counter;
+mod font;
+mod pattern;
+mod picture;
+mod vdg;
+
+use std::ops::Range;
+
+pub use picture::{Artifacts, Picture};
+
+use crate::Model;
+use crate::memory::Memory;
+use crate::raster::{LINE_TICKS, Raster};
+use crate::sam::Rate;
+use counter::Counter;
+use vdg::Vdg;
+
+const VDG_LINES: u16 = 262;
+const ACTIVE_LINES: Range<u16> = 38..230;
+/// The lines in a [`Picture`].
+const SHOWN_LINES: Range<u16> = 14..254;
+
+/// Fewer lines mean more wake-ups; more mean that more writes force a catch-up.
+const MAX_LAG_LINES: u64 = 8;
+/// The furthest that the counter moves in a line: 42 fetches and a carry.
+const MAX_LINE_BYTES: usize = 48;
+
+#[derive(Clone)]
+pub(crate) struct Video {
+    /// The RAM that the beam may fetch before drawing is next due.
+    guard_start: usize,
+    guard_length: usize,
+    due: u64,
+    raster: Raster,
+    field_start: u64,
+    line: u16,
+    line_start: u64,
+    counter: Counter,
+    vdg: Vdg,
+    drawing: Picture,
+    finished: Picture,
+}
+
+impl Video {
+    pub(crate) fn new(model: Model) -> Self {
+        let raster = Raster::new(model);
+        Self {
+            guard_start: 0,
+            guard_length: 0,
+            due: 0,
+            raster,
+            field_start: 0,
+            line: 0,
+            line_start: raster.start_of(0),
+            counter: Counter::default(),
+            vdg: Vdg::new(model == Model::Coco2b),
+            drawing: Picture::black(),
+            finished: Picture::black(),
+        }
+    }
+
+    pub(crate) fn picture(&self) -> &Picture {
+        &self.finished
+    }
+
+    /// The tick from which drawing must catch up, at the end of the CPU's step.
+    pub(crate) fn due(&self) -> u64 {
+        self.due
+    }
+
+    /// Whether drawing must catch up before this byte of RAM changes.
+    #[inline(always)]
+    pub(crate) fn may_have_fetched(&self, ram_address: usize) -> bool {
+        ram_address.wrapping_sub(self.guard_start) < self.guard_length
+    }
+
+    pub(crate) fn pins(&self) -> u8 {
+        self.vdg.pins()
+    }
+
+    /// Drawing must have caught up.
+    pub(crate) fn set_pins(&mut self, pins: u8) {
+        self.vdg.set_pins(pins);
+    }
+
+    /// Drawing must have caught up before the SAM changed.
+    pub(crate) fn follow_sam(&mut self, now: u64, memory: &Memory) {
+        self.counter.set_mode(memory.sam().video_mode());
+        self.plan(now, memory);
+    }
+
+    pub(crate) fn catch_up(&mut self, now: u64, memory: &Memory) {
+        loop {
+            let into_line = now.saturating_sub(self.line_start);
+            self.advance(into_line.min(LINE_TICKS) as u16, memory);
+            if into_line < LINE_TICKS {
+                return self.plan(now, memory);
+            }
+            self.next_line(memory);
+        }
+    }
+
+    /// Fetches and draws the current line as far as this tick of it.
+    fn advance(&mut self, tick: u16, memory: &Memory) {
+        let active = ACTIVE_LINES.contains(&self.line);
+        if active {
+            let starved = memory.sam().rate() == Rate::Fast;
+            let bytes = self.vdg.fetches_due(tick);
+            self.counter.fetch(bytes, memory.ram(), memory.ram_address_mask(), starved);
+        }
+        if SHOWN_LINES.contains(&self.line) {
+            let row = self.drawing.row_mut(usize::from(self.line - SHOWN_LINES.start));
+            self.vdg.draw(row, tick, active);
+        }
+    }
+
+    fn next_line(&mut self, memory: &Memory) {
+        self.line += 1;
+        self.counter.horizontal_sync();
+        if self.line == SHOWN_LINES.end {
+            std::mem::swap(&mut self.drawing, &mut self.finished);
+        } else if self.line == VDG_LINES {
+            self.line = 0;
+            self.field_start += self.raster.field_ticks();
+            self.counter.field_sync(memory.sam().video_base());
+        }
+        self.line_start = self.field_start + self.raster.start_of(self.line);
+        self.vdg.start_line(self.line == ACTIVE_LINES.start);
+    }
+
+    /// Sets the guard and the next wake-up. A step can overrun it, by less than a line.
+    fn plan(&mut self, now: u64, memory: &Memory) {
+        let guard_from_line = ACTIVE_LINES.start - 1;
+        if !(guard_from_line..ACTIVE_LINES.end).contains(&self.line) {
+            let next_field =
+                if self.line < guard_from_line { 0 } else { self.raster.field_ticks() };
+            self.due = self.field_start + next_field + self.raster.start_of(guard_from_line);
+            self.guard_length = 0;
+            return;
+        }
+        self.due = now + MAX_LAG_LINES * LINE_TICKS;
+        // A repeated row takes the counter back, but never out of its 32 bytes.
+        let mask = memory.ram_address_mask();
+        let start = usize::from(self.counter.address() & mask & !31);
+        let length = 32 + (MAX_LAG_LINES as usize + 2) * MAX_LINE_BYTES;
+        let wraps = start + length > usize::from(mask);
+        (self.guard_start, self.guard_length) = if wraps { (0, 0x1_0000) } else { (start, length) };
+    }
+}

@@ -1,0 +1,139 @@
+//! What one byte looks like in each of the VDG's modes.
+
+use super::font;
+
+/// An index into the palette. 0 to 7 are the data sheet's colours.
+pub(super) type Colour = u8;
+
+const GREEN: Colour = 0;
+const BUFF: Colour = 4;
+pub(super) const BLACK: Colour = 8;
+const DARK_GREEN: Colour = 9;
+const DARK_ORANGE: Colour = 10;
+const BRIGHT_ORANGE: Colour = 11;
+/// Black and buff in 256x192, where an NTSC television finds colour in them.
+pub(super) const FINE_BLACK: Colour = 12;
+pub(super) const FINE_BUFF: Colour = 13;
+
+/// A colour for each bit, from the left.
+pub(super) type Pattern = [Colour; 8];
+
+/// The mode pins, where $FF22 has them.
+#[derive(Clone, Copy)]
+pub(super) struct Pins(pub(super) u8);
+
+impl Pins {
+    const GRAPHICS: u8 = 0x80;
+    const GM2: u8 = 0x40;
+    const GM1: u8 = 0x20;
+    /// Also INT/EXT.
+    const GM0: u8 = 0x10;
+    const CSS: u8 = 0x08;
+
+    pub(super) fn graphics(self) -> bool {
+        self.has(Self::GRAPHICS)
+    }
+
+    pub(super) fn two_colours(self) -> bool {
+        self.has(Self::GM0)
+    }
+
+    pub(super) fn css(self) -> bool {
+        self.has(Self::CSS)
+    }
+
+    pub(super) fn with_css(self, css: bool) -> Self {
+        Self((self.0 & !Self::CSS) | if css { Self::CSS } else { 0 })
+    }
+
+    /// Pixels a byte: 16 in CG1, RG1, RG2 and RG3, otherwise 8.
+    pub(super) fn byte_width(self) -> usize {
+        if matches!(self.0 & 0xF0, 0x80 | 0x90 | 0xB0 | 0xD0) { 16 } else { 8 }
+    }
+
+    fn has(self, pin: u8) -> bool {
+        self.0 & pin != 0
+    }
+
+    /// The first of the four colours that CSS chooses.
+    fn colour_set(self) -> Colour {
+        if self.css() { BUFF } else { GREEN }
+    }
+}
+
+/// A byte's bits or pairs of bits, each spread to the pixels that it covers.
+const fn spread(bits_a_pixel: u32) -> [u64; 256] {
+    let mut table = [0; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, pixel) = (entry / 8, entry as u32 % 8);
+        let shift = (7 - pixel) / bits_a_pixel * bits_a_pixel;
+        table[byte] |= ((byte as u64 >> shift) % (1 << bits_a_pixel)) << (8 * pixel);
+        entry += 1;
+    }
+    table
+}
+
+static BITS: [u64; 256] = spread(1);
+static PAIRS: [u64; 256] = spread(2);
+const EVERY_PIXEL: u64 = 0x0101_0101_0101_0101;
+
+#[inline(always)]
+fn paint(bits: u8, lit: Colour, unlit: Colour) -> Pattern {
+    let difference = BITS[usize::from(bits)] * u64::from(lit ^ unlit);
+    (difference ^ (EVERY_PIXEL * u64::from(unlit))).to_le_bytes()
+}
+
+pub(super) fn border(pins: Pins, t1: bool) -> Colour {
+    if pins.graphics() {
+        pins.colour_set()
+    } else if t1 && pins.has(Pins::GM2) {
+        text(0xFF, pins)[0]
+    } else {
+        BLACK
+    }
+}
+
+#[inline(always)]
+pub(super) fn two_colour(byte: u8, pins: Pins) -> Pattern {
+    let (lit, unlit) = match (pins.css(), pins.byte_width()) {
+        (false, _) => (GREEN, DARK_GREEN),
+        (true, 8) => (FINE_BUFF, FINE_BLACK),
+        (true, _) => (BUFF, BLACK),
+    };
+    paint(byte, lit, unlit)
+}
+
+#[inline(always)]
+pub(super) fn four_colour(byte: u8, pins: Pins) -> Pattern {
+    (PAIRS[usize::from(byte)] | (EVERY_PIXEL * u64::from(pins.colour_set()))).to_le_bytes()
+}
+
+#[inline(always)]
+pub(super) fn text(bits: u8, pins: Pins) -> Pattern {
+    let (bright, dark) =
+        if pins.css() { (BRIGHT_ORANGE, DARK_ORANGE) } else { (GREEN, DARK_GREEN) };
+    paint(bits, bright, dark)
+}
+
+/// One of the twelve rows of a character or a semigraphic block.
+#[inline(always)]
+pub(super) fn cell(byte: u8, pins: Pins, row: usize, t1: bool) -> Pattern {
+    let external = pins.has(Pins::GM0);
+    if byte & 0x80 != 0 {
+        let (halves, colour) = if external && !t1 {
+            (byte >> (4 - row / 4 * 2), pins.colour_set() + (byte >> 6))
+        } else {
+            (byte >> (2 - row / 6 * 2), (byte >> 4) & 7)
+        };
+        return paint([0x00, 0x0F, 0xF0, 0xFF][usize::from(halves & 3)], colour, BLACK);
+    }
+    let (bits, inverse) = match (t1, external) {
+        (false, false) => (font::row(byte & 0x3F, row, 3), byte & 0x40 != 0),
+        // No external character ROM is fitted, so the VDG reads the byte itself again.
+        (false, true) => (byte, byte & 0x40 != 0),
+        (true, true) if byte < 0x20 => (font::row(font::LOWER_CASE + byte, row, 1), true),
+        (true, _) => (font::row(byte & 0x3F, row, 1), byte & 0x40 != 0),
+    };
+    text(if inverse != (t1 && pins.has(Pins::GM1)) { !bits } else { bits }, pins)
+}

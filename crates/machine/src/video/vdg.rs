@@ -1,0 +1,163 @@
+//! The VDG's work within a line: when it fetches, and how bytes become pixels as modes change.
+
+use super::Picture;
+use super::pattern::{self, Colour, Pattern, Pins};
+
+/// The tick of a line at which a picture's first column is drawn. A pixel takes two ticks.
+const LEFT_EDGE_TICK: u16 = 190;
+const LEFT_BORDER: usize = 32;
+/// 32 bytes, and ten more that are fetched and never shown.
+const MAX_FETCHES: usize = 42;
+
+type Row = [Colour; Picture::WIDTH];
+
+#[derive(Clone)]
+pub(super) struct Vdg {
+    t1: bool,
+    pins: Pins,
+    /// The line within a character, 0 to 11.
+    cell_row: usize,
+    bytes: [u8; MAX_FETCHES],
+    fetched: usize,
+    /// Fixed as the line starts.
+    bytes_to_show: usize,
+    bytes_begun: usize,
+    /// How much of the latest byte is drawn, 0 to 8.
+    bits_drawn: usize,
+    /// That byte was loaded as graphics, so it has no glyph.
+    lacks_glyph: bool,
+    /// CSS passes two latches, each clocked by a byte: this byte's, then the next one's.
+    css: [bool; 2],
+    /// The next column to draw.
+    x: usize,
+}
+
+impl Vdg {
+    pub(super) fn new(t1: bool) -> Self {
+        Self {
+            t1,
+            pins: Pins(0),
+            cell_row: 0,
+            bytes: [0; MAX_FETCHES],
+            fetched: 0,
+            bytes_to_show: 32,
+            bytes_begun: 0,
+            bits_drawn: 8,
+            lacks_glyph: false,
+            css: [false; 2],
+            x: 0,
+        }
+    }
+
+    pub(super) fn pins(&self) -> u8 {
+        self.pins.0
+    }
+
+    pub(super) fn set_pins(&mut self, pins: u8) {
+        if self.pins.graphics() && !Pins(pins).graphics() {
+            self.cell_row = 0;
+            self.lacks_glyph = true;
+        }
+        self.pins = Pins(pins);
+    }
+
+    pub(super) fn start_line(&mut self, first_active: bool) {
+        self.cell_row = if first_active { 0 } else { (self.cell_row + 1) % 12 };
+        self.bytes_to_show = 256 / self.pins.byte_width();
+        (self.fetched, self.bytes_begun, self.bits_drawn, self.x) = (0, 0, 8, 0);
+    }
+
+    /// The place for the bytes whose fetches have fallen due by this tick of the line.
+    pub(super) fn fetches_due(&mut self, tick: u16) -> &mut [u8] {
+        let due = match self.pins.byte_width() {
+            8 => usize::from((tick + 16).saturating_sub(184) / 16).min(MAX_FETCHES),
+            _ => usize::from((tick + 32).saturating_sub(200) / 32).min(22),
+        };
+        let done = self.fetched;
+        self.fetched = done.max(due);
+        &mut self.bytes[done..self.fetched]
+    }
+
+    /// Draws the pixels that start before this tick of the line.
+    pub(super) fn draw(&mut self, row: &mut Row, tick: u16, active: bool) {
+        let end = usize::from(tick.saturating_sub(LEFT_EDGE_TICK).div_ceil(2)).min(row.len());
+        if active {
+            if self.x <= LEFT_BORDER - self.pins.byte_width() {
+                self.css[1] = self.pins.css();
+            }
+            self.draw_border(row, end.min(LEFT_BORDER));
+            while self.x < end && (self.bits_drawn < 8 || self.bytes_begun < self.bytes_to_show) {
+                if !self.draw_whole_bytes(row, end) {
+                    self.draw_two_bits(row);
+                }
+            }
+        }
+        self.draw_border(row, end);
+    }
+
+    fn draw_border(&mut self, row: &mut Row, end: usize) {
+        if self.x < end {
+            row[self.x..end].fill(pattern::border(self.pins, self.t1));
+            self.x = end;
+        }
+    }
+
+    /// The usual case: a run in one mode. Returns whether there was such a run.
+    fn draw_whole_bytes(&mut self, row: &mut Row, end: usize) -> bool {
+        let (pins, width) = (self.pins, self.pins.byte_width());
+        let count = ((end - self.x) / width).min(self.bytes_to_show - self.bytes_begun);
+        if count == 0 || self.bits_drawn < 8 || self.css[1] != pins.css() {
+            return false;
+        }
+        let bytes = &self.bytes[self.bytes_begun..][..count];
+        let pixels = &mut row[self.x..][..count * width];
+        // Each arm has its own loop, with no test of the mode inside.
+        match (pins.graphics(), pins.two_colours()) {
+            (true, true) => fill(pixels, bytes, width, |byte| pattern::two_colour(byte, pins)),
+            (true, false) => fill(pixels, bytes, width, |byte| pattern::four_colour(byte, pins)),
+            (false, _) => {
+                fill(pixels, bytes, 8, |byte| pattern::cell(byte, pins, self.cell_row, self.t1))
+            }
+        }
+        self.bytes_begun += count;
+        self.x += count * width;
+        true
+    }
+
+    /// Two bits are the most that the VDG shows before it notices a new mode.
+    fn draw_two_bits(&mut self, row: &mut Row) {
+        if self.bits_drawn == 8 {
+            (self.bytes_begun, self.bits_drawn) = (self.bytes_begun + 1, 0);
+            self.lacks_glyph = false;
+            self.css = [self.css[1], self.pins.css()];
+        }
+        let (byte, pins) = (self.bytes[self.bytes_begun - 1], self.pins.with_css(self.css[0]));
+        let pattern = match (pins.graphics(), pins.two_colours()) {
+            (true, true) => pattern::two_colour(byte, pins),
+            (true, false) => pattern::four_colour(byte, pins),
+            // A guess: the rest of the byte shows as it is, in the colours of text.
+            (false, _) if self.lacks_glyph => pattern::text(byte, pins),
+            (false, _) => pattern::cell(byte, pins, self.cell_row, self.t1),
+        };
+        let bit_width = pins.byte_width() / 8;
+        for (offset, pixel) in row[self.x..].iter_mut().take(2 * bit_width).enumerate() {
+            *pixel = pattern[self.bits_drawn + offset / bit_width];
+        }
+        self.bits_drawn += 2;
+        self.x += 2 * bit_width;
+    }
+}
+
+#[inline(always)]
+fn fill(pixels: &mut [Colour], bytes: &[u8], width: usize, pattern: impl Fn(u8) -> Pattern) {
+    if width == 8 {
+        for (pixels, &byte) in pixels.as_chunks_mut().0.iter_mut().zip(bytes) {
+            *pixels = pattern(byte);
+        }
+    } else {
+        for (pixels, &byte) in pixels.as_chunks_mut::<16>().0.iter_mut().zip(bytes) {
+            let pattern = pattern(byte);
+            *pixels = std::array::from_fn(|pixel| pattern[pixel / 2]);
+        }
+    }
+}

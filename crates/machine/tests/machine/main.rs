@@ -1,0 +1,9 @@
+//! The devices, against the published descriptions of the hardware.
+
+mod bench;
+mod catching_up;
+mod controls;
+mod memory;
+mod pia;
+mod sound;
+mod video;

@@ -1,0 +1,269 @@
+//! Calling one routine on its own.
+
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
+
+use cyclescope_expr::{EvaluationError, Expr, Location, ParseError, Parser, Place, Scope, State};
+use cyclescope_m6809::{Flag, Register, Registers, Step};
+use cyclescope_machine::{Machine, Observer};
+use cyclescope_runner::{Ending, Session};
+
+use crate::profiler::{Profiler, TOP_LEVEL};
+
+/// Among the vectors, where no code can be.
+const RETURN_ADDRESS: u16 = 0xFFF0;
+const SLOW_CYCLE_TICKS: u64 = 16;
+
+/// `PLACE=EXPR`.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    text: String,
+    place: Place,
+    value: Expr,
+}
+
+/// How to call a routine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Call {
+    /// Its first instruction.
+    pub entry: u16,
+    /// Registers and flags are set first, in order. Then memory is, so it can depend on them.
+    pub assignments: Vec<Assignment>,
+    /// When to give up on it.
+    pub max_cycles: u64,
+    /// Keep the session's registers and stack, instead of zeros and a fresh stack.
+    pub keeps_registers: bool,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CallEnding {
+    /// It returned.
+    Returned,
+    /// It was still running after its `max_cycles`.
+    NeverReturned,
+    /// The machine stopped first.
+    Stopped(Ending),
+}
+
+/// What a call did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CallReport {
+    /// How it ended.
+    pub ending: CallEnding,
+    /// From its first opcode fetch through its return, less waiting and interrupts.
+    pub cycles: u64,
+    /// Cycles that it waited in `SYNC` or `CWAI`.
+    pub idle: u64,
+    /// The registers at its entry.
+    pub entry_registers: Registers,
+    /// The registers at its end.
+    pub registers: Registers,
+    /// The last byte written to each address outside the dead stack.
+    pub writes: BTreeMap<u16, u8>,
+}
+
+/// Why a call could not be set up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CallError {
+    /// This assignment cannot be carried out, for this reason.
+    #[error("--set {0}: {1}")]
+    Assignment(String, String),
+    /// The program leaves no room.
+    #[error("no RAM is free for a stack; choose some with --set S=ADDRESS")]
+    NoStack,
+}
+
+impl Assignment {
+    /// Reads `PLACE=EXPR`.
+    pub fn parse(text: &str, scope: &dyn Scope) -> Result<Self, ParseError> {
+        let mut parser = Parser::new(text, scope);
+        let place = parser.place()?;
+        parser.expect("=")?;
+        let value = parser.expr()?;
+        parser.finish().map(|()| Self { text: text.to_owned(), place, value })
+    }
+
+    fn resolve(&self, state: &dyn State) -> Result<(Location, i128), CallError> {
+        let failed = |error: EvaluationError| self.error(error.to_string());
+        let location = self.place.locate(state).map_err(failed)?;
+        let value = self.value.evaluate(state).map_err(failed)?;
+        let (bits, magnitude) = (location.bits(), if value < 0 { !value << 1 } else { value });
+        if (128 - magnitude.leading_zeros()) as usize > bits {
+            return Err(self.error(format!("{value} does not fit {bits} bits; use a wider place")));
+        }
+        Ok((location, value))
+    }
+
+    fn store(
+        &self,
+        machine: &mut Machine,
+        (location, value): (Location, i128),
+    ) -> Result<(), CallError> {
+        match location {
+            Location::Register(register) => machine.registers_mut().set(register, value as u16),
+            Location::Flag(flag) => machine.registers_mut().set_flag(flag, value != 0),
+            Location::Memory(start, length) => {
+                for (address, place_value) in (start..=0xFFFF).zip((0..length).rev()) {
+                    if address < 0xFF00 && !machine.is_ram(address) {
+                        return Err(self.error(format!(
+                            "${address:04X} is not RAM; choose an address that is"
+                        )));
+                    }
+                    machine.poke(address, (value >> (8 * place_value).min(127)) as u8);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn error(&self, cause: String) -> CallError {
+        CallError::Assignment(self.text.clone(), cause)
+    }
+}
+
+impl Call {
+    /// A call with nothing set, and ten million cycles to return in.
+    pub fn new(entry: u16) -> Self {
+        Self { entry, assignments: Vec::new(), max_cycles: 10_000_000, keeps_registers: false }
+    }
+
+    /// Makes the call, and leaves the session as the routine left it.
+    pub fn run(&self, session: &mut Session) -> Result<CallReport, CallError> {
+        self.prepare(session)?;
+        let (entry_registers, start) = (session.registers(), session.machine().cycle());
+        let mut watcher = Watcher {
+            profiler: Profiler::new(session.machine()),
+            writes: BTreeMap::new(),
+            stack: entry_registers.s..entry_registers.s.saturating_add(2),
+            s_is_borrowed: false,
+        };
+        let ending = loop {
+            let left = self.max_cycles.saturating_sub(session.machine().cycle() - start);
+            if left == 0 {
+                break CallEnding::NeverReturned;
+            }
+            // No cycle is shorter than half a slow one, so this cannot overshoot.
+            let tick =
+                session.machine().tick().saturating_add(left.saturating_mul(SLOW_CYCLE_TICKS / 2));
+            match session.run_to(tick, None, &mut watcher) {
+                Ending::TimeUp => {}
+                Ending::Observer => break CallEnding::Returned,
+                ending => break CallEnding::Stopped(ending),
+            }
+        };
+        let Watcher { profiler, mut writes, stack, .. } = watcher;
+        writes.retain(|address, _| !stack.contains(address));
+        let totals = profiler.totals();
+        let (cycles, idle) = (totals.rows[TOP_LEVEL].total.cycles, totals.idle.cycles);
+        Ok(CallReport {
+            ending,
+            cycles,
+            idle,
+            entry_registers,
+            registers: session.registers(),
+            writes,
+        })
+    }
+
+    fn prepare(&self, session: &mut Session) -> Result<(), CallError> {
+        let moment = session.registers();
+        let mut registers = moment;
+        if !self.keeps_registers {
+            let dp = session.image().lines.at(self.entry).map_or(0, |line| line.direct_page);
+            registers = Registers { dp, s: moment.s, ..Registers::default() };
+        }
+        registers.cc |= Flag::I as u8 | Flag::F as u8;
+        registers.pc = self.entry;
+        self.set_registers(session, registers, moment.s)?;
+        let sets_s = self.assignments.iter().any(|set| set.place == Place::Register(Register::S));
+        if !self.keeps_registers && !sets_s {
+            // Only now is it known what the arguments point at, and so where the stack can go.
+            let s = session.free_stack(&self.argument_memory(session)).ok_or(CallError::NoStack)?;
+            self.set_registers(session, registers, s)?;
+        }
+        let s = session.registers().s;
+        for (byte, address) in RETURN_ADDRESS.to_be_bytes().into_iter().zip([s, s.wrapping_add(1)])
+        {
+            session.machine_mut().poke(address, byte);
+        }
+        for assignment in
+            self.assignments.iter().filter(|set| matches!(set.place, Place::Memory(..)))
+        {
+            let resolved = assignment.resolve(session)?;
+            assignment.store(session.machine_mut(), resolved)?;
+        }
+        Ok(())
+    }
+
+    fn set_registers(
+        &self,
+        session: &mut Session,
+        registers: Registers,
+        caller_s: u16,
+    ) -> Result<(), CallError> {
+        *session.machine_mut().registers_mut() =
+            Registers { s: caller_s.wrapping_sub(2), ..registers };
+        for assignment in
+            self.assignments.iter().filter(|set| !matches!(set.place, Place::Memory(..)))
+        {
+            let resolved = assignment.resolve(session)?;
+            assignment.store(session.machine_mut(), resolved)?;
+        }
+        Ok(())
+    }
+
+    /// The memory that is set, or that a pointer register is set to.
+    fn argument_memory(&self, session: &Session) -> Vec<Range<usize>> {
+        let range = |set: &Assignment| match (&set.place, set.resolve(session).ok()?) {
+            (Place::Memory(address, _), (Location::Memory(start, length), _))
+                if !address.mentions(Register::S) =>
+            {
+                Some(usize::from(start)..usize::from(start) + length)
+            }
+            (Place::Register(Register::X | Register::Y | Register::U), (_, value))
+                if !set.value.mentions(Register::S) =>
+            {
+                Some(usize::from(value as u16)..usize::from(value as u16) + 0x100)
+            }
+            _ => None,
+        };
+        self.assignments.iter().filter_map(range).collect()
+    }
+}
+
+struct Watcher {
+    profiler: Profiler,
+    writes: BTreeMap<u16, u8>,
+    /// From the lowest S so far up to the caller's.
+    stack: Range<u16>,
+    s_is_borrowed: bool,
+}
+
+impl Observer for Watcher {
+    const SEES_WRITES: bool = true;
+
+    fn on_write(&mut self, address: u16, data: u8) {
+        self.writes.insert(address, data);
+    }
+
+    fn after_step(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {
+        self.profiler.after_step(step, machine)?;
+        let Registers { pc, s, .. } = machine.cpu().registers;
+        if step == Step::LoadStack {
+            self.s_is_borrowed = !(self.stack.start..=self.stack.end).contains(&s);
+        }
+        if !self.s_is_borrowed {
+            self.stack.start = self.stack.start.min(s);
+        }
+        // Code that runs off the end of memory also gets there, but not by a jump.
+        if pc == RETURN_ADDRESS && matches!(step, Step::Return | Step::ComputedJump) {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+}

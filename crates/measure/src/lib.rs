@@ -1,0 +1,13 @@
+//! What routines cost: in a running program, or called on their own.
+//!
+//! docs/profiling.md says what each figure counts. The crate does no I/O and reads no clock.
+
+mod call;
+mod call_stack;
+mod profile;
+mod profiler;
+mod run;
+
+pub use call::{Assignment, Call, CallEnding, CallError, CallReport};
+pub use profile::{Profile, Routine};
+pub use run::Run;

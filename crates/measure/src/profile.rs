@@ -1,0 +1,135 @@
+//! The routine table.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use cyclescope_runner::Session;
+use serde::Serialize;
+
+use crate::profiler::{Row, TOP_LEVEL, Totals};
+
+/// Where a run's cycles went. Every routine's `self`, plus `idle`, makes `cycles`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Whole fields.
+    pub frames: u64,
+    /// CPU cycles.
+    pub cycles: u64,
+    /// Cycles spent waiting in `SYNC` or `CWAI`.
+    pub idle: u64,
+    /// That waiting as a share of the average field, from 0 to 1.
+    pub idle_share: f64,
+    /// The routines, dearest `total` first.
+    pub routines: Vec<Routine>,
+}
+
+/// One routine's cost, in CPU cycles.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Routine {
+    /// Its symbol, else its address. The code outside any call is `(top level)`.
+    pub name: String,
+    /// Its first instruction.
+    pub address: u16,
+    /// Whether hardware interrupts enter it.
+    pub interrupt: bool,
+    /// How often it was entered.
+    pub calls: u64,
+    /// Without its callees.
+    #[serde(rename = "self")]
+    pub own: u64,
+    /// With its callees.
+    pub total: u64,
+    /// Its cheapest finished call, with callees.
+    pub min: Option<u64>,
+    /// Its average finished call.
+    pub mean: Option<f64>,
+    /// Its dearest finished call.
+    pub max: Option<u64>,
+    /// The time that `total` took as a share of the average field, from 0 to 1.
+    pub share: f64,
+}
+
+impl Profile {
+    /// The headings of [`Self::table`].
+    pub const COLUMNS: [&str; 8] =
+        ["routine", "calls", "self", "total", "min", "mean", "max", "of field"];
+
+    pub(crate) fn new(totals: &Totals, session: &Session) -> Self {
+        let share = |ticks: u64| ticks as f64 / totals.elapsed.ticks.max(1) as f64;
+        let routine = |(row, name): (&Row, String)| {
+            let finished = row.finished_calls > 0;
+            Routine {
+                name,
+                address: row.address,
+                interrupt: row.is_handler,
+                calls: row.calls,
+                own: row.own_cycles,
+                total: row.total.cycles,
+                min: finished.then_some(row.min),
+                mean: finished.then(|| row.finished_cycles as f64 / row.finished_calls as f64),
+                max: finished.then_some(row.max),
+                share: share(row.total.ticks),
+            }
+        };
+        let mut routines: Vec<_> =
+            totals.rows.iter().zip(names(&totals.rows, session)).map(routine).collect();
+        routines.sort_by_key(|routine| Reverse(routine.total));
+        Self {
+            frames: totals.elapsed.ticks / session.machine().model().ticks_per_field(),
+            cycles: totals.elapsed.cycles,
+            idle: totals.idle.cycles,
+            idle_share: share(totals.idle.ticks),
+            routines,
+        }
+    }
+
+    /// The text of each cell: a row for each routine, and one for any waiting.
+    pub fn table(&self) -> Vec<[String; 8]> {
+        let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let none = || "-".to_owned();
+        let row = |routine: &Routine| {
+            [
+                routine.name.clone(),
+                if routine.calls == 0 { none() } else { routine.calls.to_string() },
+                routine.own.to_string(),
+                routine.total.to_string(),
+                routine.min.map_or_else(none, |min| min.to_string()),
+                routine.mean.map_or_else(none, |mean| format!("{mean:.1}")),
+                routine.max.map_or_else(none, |max| max.to_string()),
+                percent(routine.share),
+            ]
+        };
+        let idle = (self.idle > 0).then(|| {
+            let cycles = self.idle.to_string();
+            [
+                "(idle)".into(),
+                none(),
+                cycles.clone(),
+                cycles,
+                none(),
+                none(),
+                none(),
+                percent(self.idle_share),
+            ]
+        });
+        self.routines.iter().map(row).chain(idle).collect()
+    }
+}
+
+/// Local labels repeat, so a name that two rows share gets its address too.
+fn names(rows: &[Row], session: &Session) -> Vec<String> {
+    let symbols: Vec<_> = rows.iter().map(|row| session.name_of(row.address)).collect();
+    let mut uses = HashMap::new();
+    for symbol in symbols.iter().skip(1) {
+        *uses.entry(*symbol).or_insert(0) += 1;
+    }
+    let name = |(index, row): (usize, &Row)| match symbols[index] {
+        _ if index == TOP_LEVEL => "(top level)".to_owned(),
+        Some(symbol) if uses[&Some(symbol)] == 1 => symbol.to_owned(),
+        Some(symbol) => format!("{symbol} ${:04X}", row.address),
+        None => format!("${:04X}", row.address),
+    };
+    rows.iter().enumerate().map(name).collect()
+}

@@ -1,0 +1,132 @@
+//! From switching on to the program's first instruction.
+
+use cyclescope_assembler::Segment;
+use cyclescope_image::{Contents, Image};
+use cyclescope_machine::{Config, ConfigError, Machine, Model, Ram, Stop};
+
+use crate::Rom;
+use crate::breakpoint::StopAt;
+use crate::stack::{free_stack, overlaps};
+
+/// Real BASIC takes a few seconds to test its RAM and start a cartridge.
+const BOOT_FIELDS: u64 = 600;
+const EXEC_ADDRESS: u16 = 0x009D;
+const POLL_KEY_POINTER: u16 = 0xA000;
+const DRAGON_POLL_KEY: u16 = 0xBBE5;
+const SET_MAP_TYPE_1: u16 = 0xFFDF;
+const ROM_AREA: std::ops::Range<usize> = 0x8000..0xFF00;
+
+/// The machine to boot.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Its kind.
+    pub model: Model,
+    /// Its RAM.
+    pub ram: Ram,
+    /// Its ROM.
+    pub rom: Rom,
+}
+
+/// Why a program could not be started.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BootError {
+    /// There is no such machine.
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    /// The ROM crashed, or ignored the cartridge.
+    #[error("the ROM never started the program; check that --rom and --machine belong together")]
+    NeverStarted,
+    /// A byte loads at this address, and the machine has this much RAM.
+    #[error("it loads at ${0:04X}, where a machine with {1} has no RAM; try --ram 64")]
+    NoRam(u16, Ram),
+}
+
+impl Setup {
+    /// The model with its usual RAM.
+    pub fn new(model: Model, rom: Rom) -> Self {
+        Self { model, ram: model.ram_sizes()[0], rom }
+    }
+}
+
+/// The machine, about to run the program's first instruction.
+pub(crate) fn boot(setup: &Setup, image: &Image) -> Result<Machine, BootError> {
+    let mut config = Config::new(setup.model, setup.rom.bytes.clone());
+    config.ram = setup.ram;
+    if let Contents::Cartridge(rom) = &image.contents {
+        config.cartridge = Some(rom.clone());
+    }
+    let mut machine = Machine::new(&config)?;
+    let ready = ready_addresses(setup, image, &machine);
+    let stop = machine
+        .run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut StopAt::new(&ready, &mut ()));
+    match (&image.contents, stop) {
+        (Contents::Cartridge(_), Stop::Observer) => {}
+        // An unknown BASIC that is still running has had time to reach its prompt.
+        (Contents::Binary(segments), Stop::Observer | Stop::TimeUp)
+            if machine.cpu().is_running() =>
+        {
+            load(&mut machine, segments, setup.ram)?;
+            push_return_address(&mut machine, image);
+        }
+        _ => return Err(BootError::NeverStarted),
+    }
+    machine.registers_mut().pc = image.entry;
+    Ok(machine)
+}
+
+/// Where the ROM's work is done.
+fn ready_addresses(setup: &Setup, image: &Image, machine: &Machine) -> Vec<u16> {
+    match (&image.contents, &setup.rom.symbols) {
+        (Contents::Cartridge(_), _) => vec![0xC000, image.contents.start()],
+        (_, Some(firmware)) => {
+            firmware.value("Ready").map(|ready| ready as u16).into_iter().collect()
+        }
+        // BASIC first polls the keyboard at its prompt. A bare boot ROM goes straight to $C000.
+        _ if setup.model.is_dragon() => vec![DRAGON_POLL_KEY, 0xC000],
+        _ => vec![machine.peek_word(POLL_KEY_POINTER), 0xC000],
+    }
+}
+
+/// Stores each byte as `LOADM` would, so that a segment may write to the hardware.
+fn load(machine: &mut Machine, segments: &[Segment], ram: Ram) -> Result<(), BootError> {
+    for segment in segments {
+        for (&byte, address) in segment.bytes.iter().zip(segment.address..=0xFFFF) {
+            if usize::from(address) < ROM_AREA.end && !machine.is_ram(address) {
+                if ram != Ram::K64 {
+                    return Err(BootError::NoRam(address, ram));
+                }
+                switch_to_all_ram(machine);
+            }
+            machine.poke(address, byte);
+        }
+    }
+    Ok(())
+}
+
+/// What a 64K program's loader does first: copy the ROM into the RAM behind it.
+fn switch_to_all_ram(machine: &mut Machine) {
+    let rom: Vec<u8> = (0x8000..0xC000).map(|address| machine.peek(address)).collect();
+    machine.poke(SET_MAP_TYPE_1, 0);
+    for (byte, address) in rom.into_iter().zip(0x8000..) {
+        machine.poke(address, byte);
+    }
+}
+
+/// What `EXEC` does, on a stack that the program has not just been loaded over.
+fn push_return_address(machine: &mut Machine, image: &Image) {
+    let registers = machine.cpu().registers;
+    let in_use = usize::from(registers.s).saturating_sub(0x20)..registers.s.into();
+    let loaded = image.contents.extents();
+    let is_loaded = |range| loaded.iter().any(|extent| overlaps(extent, &range));
+    let moved = is_loaded(in_use).then(|| free_stack(image, machine, &[])).flatten();
+    let s = moved.unwrap_or(registers.s).wrapping_sub(2);
+    machine.registers_mut().s = s;
+    for (address, word) in [(s, registers.pc), (EXEC_ADDRESS, image.entry)] {
+        if !is_loaded(usize::from(address)..usize::from(address) + 2) {
+            machine.poke(address, (word >> 8) as u8);
+            machine.poke(address.wrapping_add(1), word as u8);
+        }
+    }
+}

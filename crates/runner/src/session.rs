@@ -1,0 +1,246 @@
+//! A machine that is running a program.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cyclescope_expr::{Expr, Scope, State};
+use cyclescope_image::{Image, SymbolKind, Symbols};
+use cyclescope_m6809::Registers;
+use cyclescope_machine::{Input, Machine, Observer, Stop};
+
+use crate::boot::boot;
+use crate::breakpoint::StopAt;
+use crate::{BootError, Breakpoint, Script, Setup};
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// It ran for as long as it was asked to.
+    TimeUp,
+    /// PC reached the breakpoint.
+    Reached,
+    /// The observer stopped it.
+    Observer,
+    /// The CPU ran the halt opcode at this address.
+    Halted(u16),
+}
+
+/// A booted machine with its program and its input.
+#[derive(Clone)]
+pub struct Session {
+    machine: Machine,
+    image: Arc<Image>,
+    firmware_symbols: Arc<Symbols>,
+    entry_cycle: u64,
+    entry_tick: u64,
+    script: Arc<Script>,
+    events_played: usize,
+    recording: Option<Script>,
+}
+
+impl Session {
+    /// Boots the machine as far as the program's first instruction.
+    pub fn start(setup: &Setup, image: Image) -> Result<Self, BootError> {
+        let machine = boot(setup, &image)?;
+        Ok(Self {
+            image: image.into(),
+            firmware_symbols: setup.rom.symbols.clone().unwrap_or_default().into(),
+            entry_cycle: machine.cycle(),
+            entry_tick: machine.tick(),
+            machine,
+            script: Arc::default(),
+            events_played: 0,
+            recording: None,
+        })
+    }
+
+    /// The machine.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The machine, to change it.
+    pub fn machine_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    /// The program.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// Whole fields since the program's entry.
+    pub fn field(&self) -> u64 {
+        (self.machine.tick() - self.entry_tick) / self.machine.model().ticks_per_field()
+    }
+
+    /// The tick at which a field since the program's entry starts.
+    pub fn start_of_field(&self, field: u64) -> u64 {
+        field.saturating_mul(self.machine.model().ticks_per_field()).saturating_add(self.entry_tick)
+    }
+
+    /// Plays this input from now on.
+    pub fn play(&mut self, script: Script) {
+        (self.script, self.events_played) = (script.into(), 0);
+    }
+
+    /// Starts to record all input, played or applied.
+    pub fn record(&mut self) {
+        self.recording = Some(Script::default());
+    }
+
+    /// What has been recorded.
+    pub fn recording(&self) -> Option<&Script> {
+        self.recording.as_ref()
+    }
+
+    /// Moves a key or a joystick. A recording replays exactly if this is at the start of a field.
+    pub fn apply(&mut self, input: Input) {
+        self.machine.apply(input);
+        let field = self.field();
+        if let Some(recording) = &mut self.recording {
+            recording.events.push((field, input));
+        }
+    }
+
+    /// Runs to a tick or a breakpoint, playing the input. It takes at least one step before it
+    /// looks at the breakpoint.
+    pub fn run_to<O: Observer>(
+        &mut self,
+        tick: u64,
+        until: Option<&Breakpoint>,
+        observer: &mut O,
+    ) -> Ending {
+        let addresses = until.map(|breakpoint| breakpoint.address);
+        while self.machine.tick() < tick {
+            let next_event = self.play_due_events();
+            match self
+                .machine
+                .run_to(tick.min(next_event), &mut StopAt::new(addresses.as_slice(), observer))
+            {
+                Stop::Halted => return Ending::Halted(self.registers().pc.wrapping_sub(1)),
+                Stop::TimeUp => {}
+                _ if until.is_some_and(|breakpoint| self.is_at(breakpoint)) => {
+                    return Ending::Reached;
+                }
+                _ if addresses == Some(self.registers().pc) => {}
+                _ => return Ending::Observer,
+            }
+        }
+        Ending::TimeUp
+    }
+
+    /// Whether PC is at a breakpoint whose condition holds. One that has no value does not.
+    pub fn is_at(&self, breakpoint: &Breakpoint) -> bool {
+        let holds = |condition: &Expr| condition.evaluate(self).is_ok_and(|value| value != 0);
+        self.registers().pc == breakpoint.address && breakpoint.condition.as_ref().is_none_or(holds)
+    }
+
+    /// Reads `EXPR [if EXPR]`. The address is worked out now.
+    pub fn breakpoint(
+        &self,
+        text: &str,
+    ) -> Result<Breakpoint, Box<dyn std::error::Error + Send + Sync>> {
+        let (address, condition) =
+            text.split_once(" if ").map_or((text, None), |(a, c)| (a, Some(c)));
+        let condition = condition.map(|condition| Expr::parse(condition, self)).transpose()?;
+        Ok(Breakpoint { address: self.address(address)?, condition })
+    }
+
+    /// The address that a symbol or an expression gives now.
+    pub fn address(&self, text: &str) -> Result<u16, Box<dyn std::error::Error + Send + Sync>> {
+        // A whole name may be one that an expression could not hold, such as `D` or `done?`.
+        let symbol = self.value(text.trim()).map(Expr::Number);
+        Ok(symbol.map_or_else(|| Expr::parse(text, self), Ok)?.address(self)?)
+    }
+
+    /// The symbol for an address, the program's before the firmware's.
+    pub fn name_of(&self, address: u16) -> Option<&str> {
+        let in_program =
+            self.image.contents.extents().iter().any(|at| at.contains(&address.into()));
+        let firmware =
+            || self.firmware_symbols.at(address).filter(|_| !in_program && address >= 0x8000);
+        self.image.symbols.at(address).or_else(firmware).map(|symbol| symbol.name.as_str())
+    }
+
+    /// The program's label for an address. A constant may equal one by chance, so none is used.
+    pub fn label_of(&self, address: u16) -> Option<&str> {
+        let label =
+            self.image.symbols.at(address).filter(|symbol| symbol.kind != SymbolKind::Constant);
+        label.map(|symbol| symbol.name.as_str())
+    }
+
+    /// An address with what is known of it, such as `$3F05 (Draw, game.asm:12)`.
+    pub fn describe(&self, address: u16) -> String {
+        let line = self
+            .image
+            .lines
+            .at(address)
+            .map(|line| format!("{}:{}", line.file.display(), line.number));
+        let known: Vec<_> =
+            self.label_of(address).map(str::to_owned).into_iter().chain(line).collect();
+        if known.is_empty() {
+            format!("${address:04X}")
+        } else {
+            format!("${address:04X} ({})", known.join(", "))
+        }
+    }
+
+    /// What went wrong, if an ending is the program's fault.
+    pub fn explain(&self, ending: Ending) -> Option<String> {
+        let Ending::Halted(address) = ending else { return None };
+        let (opcode, place) = (self.peek(address), self.describe(address));
+        Some(format!(
+            "the CPU ran the halt opcode ${opcode:02X} at {place}; it has probably jumped into data"
+        ))
+    }
+
+    /// The highest S that leaves room for a stack clear of the program and of `also_avoid`.
+    pub fn free_stack(&self, also_avoid: &[Range<usize>]) -> Option<u16> {
+        crate::stack::free_stack(&self.image, &self.machine, also_avoid)
+    }
+
+    /// Returns the tick of the next event.
+    fn play_due_events(&mut self) -> u64 {
+        while let Some(&(field, input)) = self.script.events.get(self.events_played) {
+            if field > self.field() {
+                return self.start_of_field(field);
+            }
+            self.apply(input);
+            self.events_played += 1;
+        }
+        u64::MAX
+    }
+}
+
+impl State for Session {
+    fn registers(&self) -> Registers {
+        self.machine.cpu().registers
+    }
+
+    fn peek(&self, address: u16) -> u8 {
+        self.machine.peek(address)
+    }
+
+    fn cycles(&self) -> u64 {
+        self.machine.cycle() - self.entry_cycle
+    }
+}
+
+impl Scope for Session {
+    fn value(&self, name: &str) -> Option<i128> {
+        self.image.symbols.value(name).or(self.firmware_symbols.value(name)).map(i128::from)
+    }
+
+    fn advice(&self, name: &str) -> String {
+        let path = self.image.path.display();
+        match self.image.symbols.closest(name) {
+            Some(closest) => format!("did you mean `{closest}`?"),
+            None if self.image.symbols.all().is_empty() => {
+                format!("{path} has no symbols, so give an address or --symbols FILE")
+            }
+            None => format!("{path} defines nothing like it"),
+        }
+    }
+}

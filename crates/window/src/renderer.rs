@@ -1,0 +1,118 @@
+//! Drawing: pixels holds the machine's picture, and egui paints it and the panels.
+
+use std::sync::Arc;
+
+use cyclescope_machine::Picture;
+use egui::{TextureId, Ui, ViewportId};
+use egui_wgpu::{RendererOptions, ScreenDescriptor};
+use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use crate::WindowError;
+use crate::platform::display_error;
+
+pub(crate) struct Renderer {
+    pixels: Pixels<'static>,
+    painter: egui_wgpu::Renderer,
+    input: egui_winit::State,
+    screen: TextureId,
+    size: PhysicalSize<u32>,
+    pub(crate) window: Arc<Window>,
+}
+
+impl Renderer {
+    pub(crate) fn new(window: Arc<Window>) -> Result<Self, WindowError> {
+        let size = window.inner_size();
+        let surface =
+            SurfaceTexture::new(size.width.max(1), size.height.max(1), Arc::clone(&window));
+        let pixels = PixelsBuilder::new(Picture::WIDTH as u32, Picture::HEIGHT as u32, surface)
+            // egui samples textures without gamma, and would darken an sRGB one.
+            .texture_format(wgpu::TextureFormat::Rgba8Unorm)
+            .build()
+            .map_err(|_| WindowError::NoDriver)?;
+        let options = RendererOptions { dithering: false, ..RendererOptions::default() };
+        let mut painter =
+            egui_wgpu::Renderer::new(pixels.device(), pixels.surface_texture_format(), options);
+        let view = pixels.texture().create_view(&wgpu::TextureViewDescriptor::default());
+        let screen =
+            painter.register_native_texture(pixels.device(), &view, wgpu::FilterMode::Nearest);
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        let (scale, largest) =
+            (window.scale_factor() as f32, pixels.device().limits().max_texture_dimension_2d);
+        let input = egui_winit::State::new(
+            context,
+            ViewportId::ROOT,
+            &window,
+            Some(scale),
+            None,
+            Some(largest as usize),
+        );
+        Ok(Self { pixels, painter, input, screen, size, window })
+    }
+
+    /// Passes an event to the panels.
+    pub(crate) fn handle(&mut self, event: &WindowEvent) {
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.window.request_redraw();
+        }
+    }
+
+    /// Draws a frame. `panels` gets the texture that holds `rgba`.
+    pub(crate) fn draw(
+        &mut self,
+        rgba: &[u8],
+        mut panels: impl FnMut(&mut Ui, TextureId),
+    ) -> Result<(), WindowError> {
+        self.pixels.frame_mut().copy_from_slice(rgba);
+        let context = self.input.egui_ctx().clone();
+        let output =
+            context.run_ui(self.input.take_egui_input(&self.window), |ui| panels(ui, self.screen));
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        if output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()) {
+            self.window.request_redraw();
+        }
+        for (id, change) in &output.textures_delta.set {
+            self.painter.update_texture(self.pixels.device(), self.pixels.queue(), *id, change);
+        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        self.paint(&shapes, output.pixels_per_point)?;
+        for id in &output.textures_delta.free {
+            self.painter.free_texture(id);
+        }
+        Ok(())
+    }
+
+    fn paint(
+        &mut self,
+        shapes: &[egui::ClippedPrimitive],
+        pixels_per_point: f32,
+    ) -> Result<(), WindowError> {
+        let size = self.window.inner_size();
+        if size.width == 0 || size.height == 0 {
+            return Ok(());
+        }
+        if std::mem::replace(&mut self.size, size) != size {
+            self.pixels.resize_surface(size.width, size.height).map_err(display_error)?;
+        }
+        let target = ScreenDescriptor { size_in_pixels: size.into(), pixels_per_point };
+        let painted = self.pixels.render_with(|encoder, view, gpu| {
+            self.painter.update_buffers(&gpu.device, &gpu.queue, encoder, shapes, &target);
+            let attachment = wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations::default(),
+            };
+            let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(attachment)],
+                ..wgpu::RenderPassDescriptor::default()
+            });
+            self.painter.render(&mut pass.forget_lifetime(), shapes, &target);
+            Ok(())
+        });
+        painted.map_err(display_error)
+    }
+}

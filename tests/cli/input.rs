@@ -1,0 +1,46 @@
+//! Input scripts and recordings.
+
+use crate::support::Scratch;
+
+/// Logs the rows of the `A` column and the comparator's verdict on X >= 40, once a field.
+const LOGGER: &str =
+    " org $3000 / orcc #$50 / ldx #$600 / lda #40*4 / sta $FF20 / lda #$FD / sta $FF02
+loop sync / lda $FF02 / lda $FF00 / sta ,x+ / bra loop";
+
+#[test]
+fn the_version_1_sample_plays_and_records_again_as_it_is() {
+    let scratch = Scratch::with_source(LOGGER);
+    scratch.copy("tests/samples/input-version-1.txt");
+    let log =
+        scratch.dump("t.asm --frames 8 --input input-version-1.txt --record again.txt", "[$600]:8");
+    assert_eq!(log, [0x7F, 0x7E, 0x7E, 0x7F, 0xFF, 0xFD, 0x7F, 0x7F]);
+    assert_eq!(scratch.read("again.txt"), scratch.read("input-version-1.txt"));
+}
+
+#[test]
+fn typing_presses_each_key_in_turn_with_shift_where_needed() {
+    let scratch = Scratch::with_source(LOGGER);
+    scratch.write("keys", "# any order\n20 PRESS space # and comments\n\n1 type a!\\n");
+    scratch.succeed("profile t.asm --frames 30 --input keys --record out");
+    let expected = "1 press A,4 release A,7 press SHIFT,7 press 1,10 release SHIFT,10 release 1,\
+                    13 press ENTER,16 release ENTER,20 press SPACE";
+    let recorded = String::from_utf8(scratch.read("out")).unwrap();
+    assert_eq!(recorded.lines().skip(1).collect::<Vec<_>>().join(","), expected);
+}
+
+#[test]
+fn a_bad_line_is_named() {
+    let scratch = Scratch::new();
+    for (line, cause) in [
+        ("soon press A", "`soon` is not a field number"),
+        ("1 push A", "`press KEY`"),
+        ("1 press F1", "no key is called `F1`"),
+        ("1 joystick right 64 0", "0 to 63"),
+        ("1 joystick middle 0 0", "left or right"),
+        ("1 type é", "no key types 'é'"),
+        ("# cyclescope input, version 2", "reads version 1"),
+    ] {
+        scratch.write("keys", format!("0 press A\n{line}\n"));
+        scratch.refuse("profile boxes --input keys", &["keys: line 2", cause]);
+    }
+}

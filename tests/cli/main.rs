@@ -1,0 +1,16 @@
+//! End-to-end tests of the real binary.
+
+mod asm;
+mod bad_input;
+mod boxes;
+mod call;
+mod examples;
+mod firmware;
+mod input;
+mod loading;
+mod mame;
+mod probes;
+mod profile;
+mod support;
+#[cfg(feature = "window")]
+mod window;

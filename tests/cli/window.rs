@@ -1,0 +1,133 @@
+//! The real window, on a virtual X server.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::{Finished, Scratch, Screenshot, assert_mentions};
+
+const GREEN: u32 = 0x30D200;
+const BUFF: u32 = 0xF4F4F4;
+
+/// Turns the screen buff when SPACE is pressed, and ends on the right fire button.
+const PROGRAM: &str = " org $3000 / lda #$7F / sta $FF02
+space bsr Rows / bita #$08 / bne space / ldx #$400 / lda #$CF
+fill sta ,x+ / cmpx #$600 / blo fill / lda #$FF / sta $FF02
+fire bsr Rows / bita #$01 / bne fire\nDone bra Done\nRows lda $FF00 / rts";
+
+/// A process that does not outlive its test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args("-displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset".split(' '));
+        let mut server =
+            Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), _server: server }
+    }
+
+    fn tool(&self, words: &str) -> Vec<u8> {
+        let (program, words) = words.split_once(' ').unwrap();
+        Command::new(program)
+            .args(words.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap()
+            .stdout
+    }
+
+    fn xdotool(&self, words: &str) {
+        self.tool(&format!("xdotool search --name cyclescope windowfocus --sync {words}"));
+    }
+
+    fn screen(&self) -> Screenshot {
+        Screenshot::decode(&self.tool("import -silent -window root png24:-"))
+    }
+
+    fn count(&self, colour: u32) -> usize {
+        self.screen().pixels.iter().filter(|pixel| **pixel == colour).count()
+    }
+}
+
+#[track_caller]
+fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(90), "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and a Vulkan driver"]
+fn the_window_shows_the_screen_takes_keys_pauses_and_resizes() {
+    let (desktop, scratch) = (Desktop::new(), Scratch::with_source(PROGRAM));
+    let mut command = scratch.command("run t.asm --until Done --record keys");
+    let mut window =
+        Running(command.env("DISPLAY", &desktop.display).stdout(Stdio::piped()).spawn().unwrap());
+    wait_until("the screen shows at twice its size", || desktop.count(GREEN) == 512 * 384);
+
+    let is_changing = || desktop.screen().pixels != desktop.screen().pixels;
+    wait_until("the table is live", is_changing);
+    desktop.xdotool("key F8");
+    wait_until("it pauses", || !is_changing() && !is_changing());
+    desktop.xdotool("key space");
+    assert_eq!(desktop.count(GREEN), 512 * 384, "a paused program sees no key");
+    desktop.xdotool("mousemove 40 12 click 1");
+    wait_until("Resume lets the key through", || desktop.count(BUFF) >= 512 * 384);
+
+    desktop.xdotool("windowsize 740 330");
+    wait_until("the screen shrinks", || (256 * 192..256 * 200).contains(&desktop.count(BUFF)));
+
+    desktop.xdotool("key Right sleep 0.5 key Control_L");
+    wait_until("fire ends the run", || window.0.try_wait().unwrap().is_some());
+    assert!(window.0.wait().unwrap().success());
+    let table = std::io::read_to_string(window.0.stdout.take().unwrap()).unwrap();
+    let keys = String::from_utf8(scratch.read("keys")).unwrap();
+    assert_mentions(
+        &keys,
+        &["press SPACE", "press RIGHT", "joystick right 63 32", "press FIRE-RIGHT"],
+    );
+    assert_mentions(&table, &["Rows"]);
+    assert_eq!(
+        scratch.succeed("profile t.asm --until Done --input keys").stdout,
+        table,
+        "the replay is exact"
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn without_a_driver_or_a_server_it_names_the_cause_and_runs_headless() {
+    let (desktop, scratch) = (Desktop::new(), Scratch::new());
+    let mut no_driver = scratch.command("run --frames 5");
+    no_driver
+        .env("DISPLAY", &desktop.display)
+        .env("WGPU_BACKEND", "vulkan")
+        .env("VK_ICD_FILENAMES", "none");
+    let mut no_server = scratch.command("run --frames 5");
+    no_server.env("DISPLAY", "nonsense");
+    for (mut command, cause) in
+        [(no_driver, "mesa-vulkan-drivers"), (no_server, "cannot open a window")]
+    {
+        let finished = Finished::from(command.output().unwrap());
+        assert_eq!(finished.status, Some(0), "{}", finished.stderr);
+        assert_mentions(&finished.stderr, &[cause, "running 5 fields headless"]);
+        assert_mentions(&finished.stdout, &["5 fields"]);
+    }
+}
