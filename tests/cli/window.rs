@@ -91,7 +91,10 @@ fn the_window_shows_the_screen_takes_keys_pauses_and_resizes() {
     desktop.xdotool("mousemove 40 12 click 1");
     wait_until("Resume lets the key through", || desktop.count(BUFF) >= 512 * 384);
 
-    desktop.xdotool("windowsize 740 330");
+    // Dragging a corner resizes it faster than it draws.
+    let drag: Vec<_> =
+        (0..1000).map(|step| format!("windowsize {} 400 sleep 0.002", 700 + step % 200)).collect();
+    desktop.xdotool(&format!("{} windowsize 740 330", drag.join(" ")));
     wait_until("the screen shrinks", || (256 * 192..256 * 200).contains(&desktop.count(BUFF)));
 
     desktop.xdotool("key Right sleep 0.5 key Control_L");

@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
+use crate::canvas::Canvas;
 use crate::keyboard::Keyboard;
 use crate::pace::Pace;
 use crate::panels::{self, View};
@@ -65,7 +66,7 @@ impl<'a> App<'a> {
             .with_inner_size(LogicalSize::new(2.0 * width + table, 2.0 * height + BARS_HEIGHT))
             .with_min_inner_size(LogicalSize::new(width, height));
         let window = event_loop.create_window(attributes).map_err(display_error)?;
-        self.renderer = Some(Renderer::new(window.into())?);
+        self.renderer = Some(Renderer::new(Canvas::new(event_loop, window)?)?);
         self.pace.restart(Instant::now());
         Ok(())
     }
@@ -103,7 +104,7 @@ impl<'a> App<'a> {
 
     fn request_redraw(&self) {
         if let Some(renderer) = &self.renderer {
-            renderer.window.request_redraw();
+            renderer.request_redraw();
         }
     }
 

@@ -1,6 +1,7 @@
 //! The window: the machine's screen, beside a live table of what each routine costs.
 
 mod app;
+mod canvas;
 mod keyboard;
 mod pace;
 mod panels;

@@ -8,9 +8,9 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
-use winit::window::Window;
 
 use crate::WindowError;
+use crate::canvas::Canvas;
 use crate::platform::display_error;
 
 pub(crate) struct Renderer {
@@ -19,14 +19,14 @@ pub(crate) struct Renderer {
     input: egui_winit::State,
     screen: TextureId,
     size: PhysicalSize<u32>,
-    pub(crate) window: Arc<Window>,
+    canvas: Canvas,
 }
 
 impl Renderer {
-    pub(crate) fn new(window: Arc<Window>) -> Result<Self, WindowError> {
-        let size = window.inner_size();
+    pub(crate) fn new(canvas: Canvas) -> Result<Self, WindowError> {
+        let (window, size) = (&canvas.surface, canvas.fit());
         let surface =
-            SurfaceTexture::new(size.width.max(1), size.height.max(1), Arc::clone(&window));
+            SurfaceTexture::new(size.width.max(1), size.height.max(1), Arc::clone(window));
         let pixels = PixelsBuilder::new(Picture::WIDTH as u32, Picture::HEIGHT as u32, surface)
             // egui samples textures without gamma, and would darken an sRGB one.
             .texture_format(wgpu::TextureFormat::Rgba8Unorm)
@@ -45,18 +45,22 @@ impl Renderer {
         let input = egui_winit::State::new(
             context,
             ViewportId::ROOT,
-            &window,
+            window,
             Some(scale),
             None,
             Some(largest as usize),
         );
-        Ok(Self { pixels, painter, input, screen, size, window })
+        Ok(Self { pixels, painter, input, screen, size, canvas })
+    }
+
+    pub(crate) fn request_redraw(&self) {
+        self.canvas.frame.request_redraw();
     }
 
     /// Passes an event to the panels.
     pub(crate) fn handle(&mut self, event: &WindowEvent) {
-        if self.input.on_window_event(&self.window, event).repaint {
-            self.window.request_redraw();
+        if self.input.on_window_event(&self.canvas.surface, event).repaint {
+            self.request_redraw();
         }
     }
 
@@ -68,11 +72,11 @@ impl Renderer {
     ) -> Result<(), WindowError> {
         self.pixels.frame_mut().copy_from_slice(rgba);
         let context = self.input.egui_ctx().clone();
-        let output =
-            context.run_ui(self.input.take_egui_input(&self.window), |ui| panels(ui, self.screen));
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        let output = context
+            .run_ui(self.input.take_egui_input(&self.canvas.surface), |ui| panels(ui, self.screen));
+        self.input.handle_platform_output(&self.canvas.surface, output.platform_output);
         if output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()) {
-            self.window.request_redraw();
+            self.request_redraw();
         }
         for (id, change) in &output.textures_delta.set {
             self.painter.update_texture(self.pixels.device(), self.pixels.queue(), *id, change);
@@ -90,7 +94,7 @@ impl Renderer {
         shapes: &[egui::ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<(), WindowError> {
-        let size = self.window.inner_size();
+        let size = self.canvas.fit();
         if size.width == 0 || size.height == 0 {
             return Ok(());
         }
