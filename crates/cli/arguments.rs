@@ -8,7 +8,7 @@ use cyclescope_assembler::Dialect;
 use cyclescope_expr::{Expr, Scope};
 use cyclescope_machine::{Model, Ram};
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Assembling")]
 pub(crate) struct Assembling {
     /// Define a symbol; VALUE is 1 if left out
@@ -22,10 +22,10 @@ pub(crate) struct Assembling {
     pub(crate) dialect: Option<Dialect>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Loading")]
 pub(crate) struct Loading {
-    /// The machine [default: coco2]
+    /// The machine [default: coco2, or dragon32 for a Dragon's own format]
     #[arg(long, value_parser = one_of(models()), ignore_case = true)]
     pub(crate) machine: Option<Model>,
     /// RAM in K: 4, 16, 32 or 64 [default: 64, or 32 on a dragon32]
@@ -34,6 +34,12 @@ pub(crate) struct Loading {
     /// Your own BASIC ROM, in place of the built-in firmware (repeatable)
     #[arg(long = "rom", value_name = "FILE")]
     pub(crate) roms: Vec<PathBuf>,
+    /// A map, listing or list of equates [default: any beside the image] (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub(crate) symbols: Vec<PathBuf>,
+    /// The file to take from a tape or disk
+    #[arg(long, value_name = "NAME")]
+    pub(crate) file: Option<String>,
     /// Take the image as raw bytes for this address
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub(crate) load: Option<u16>,

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use cyclescope_assembler::{Loader, Options};
-use cyclescope_image::{Image, LoadOptions};
+use cyclescope_assembler::{Assembly, Loader, Options};
+use cyclescope_image::{Image, LoadOptions, assemble_file};
+use cyclescope_machine::Model;
 use cyclescope_runner::{Ending, Rom, Script, Session, Setup};
 
 use crate::arguments::{Assembling, Loading, Starting};
 use crate::builtin::{self, Builtin, Example};
 use crate::files::{self, Disk};
-use crate::terminal;
+use crate::{settings, terminal};
 
 /// Ten minutes of play: how long to wait for an address when no `--frames` says.
 pub(crate) const PATIENCE_FIELDS: u64 = 36_000;
@@ -21,74 +22,104 @@ pub(crate) struct Loaded {
     pub(crate) inputs: Vec<PathBuf>,
 }
 
-/// Where an IMAGE's bytes come from. A file wins over an example of the same name.
-pub(crate) struct Origin {
+/// An IMAGE, with its options completed from the settings beside it.
+pub(crate) struct Project {
     pub(crate) path: PathBuf,
+    pub(crate) options: Loading,
     is_builtin: bool,
+    settings: Option<PathBuf>,
 }
 
-impl Origin {
-    pub(crate) fn of(image: &Path) -> Self {
-        match Example::named(image).filter(|_| !image.is_file()) {
-            Some(example) => Self { path: example.source(), is_builtin: true },
-            None => Self { path: image.to_owned(), is_builtin: false },
+/// Whether an IMAGE names a file or an example.
+pub(crate) fn exists(image: &Path) -> bool {
+    image.exists() || Example::named(image).is_some()
+}
+
+impl Project {
+    /// A file wins over an example of the same name.
+    pub(crate) fn open(image: &Path, given: &Loading) -> Result<Self> {
+        let options = given.clone();
+        if let Some(example) = Example::named(image).filter(|_| !image.is_file()) {
+            return Ok(Self { path: example.source(), options, is_builtin: true, settings: None });
         }
+        let settings = settings::beside(image);
+        let defaults = settings.as_deref().map(settings::read).transpose()?.unwrap_or_default();
+        Ok(Self {
+            path: image.to_owned(),
+            options: options.or(defaults),
+            is_builtin: false,
+            settings,
+        })
     }
 
-    pub(crate) fn exists(&self) -> bool {
-        self.is_builtin || self.path.exists()
+    /// Reads the program, and passes on its warnings.
+    pub(crate) fn image(&self) -> Result<Image> {
+        let Loading { load, exec, file, symbols, .. } = self.options.clone();
+        let mut options = LoadOptions::default();
+        options.assembler = self.assembler_options();
+        (options.load, options.exec, options.file, options.symbols) = (load, exec, file, symbols);
+        let image = Image::load(&self.path, &options, self.loader())?;
+        terminal::diagnostics(&image.warnings);
+        image.notices.iter().for_each(|notice| terminal::notice(notice));
+        Ok(image)
+    }
+
+    /// Assembles the source, and passes on its warnings.
+    pub(crate) fn assembly(&self) -> Result<Assembly> {
+        let assembly = assemble_file(&self.path, &self.assembler_options(), self.loader())?;
+        terminal::diagnostics(&assembly.warnings().to_string());
+        Ok(assembly)
+    }
+
+    pub(crate) fn model(&self, image: &Image) -> Model {
+        self.options.machine.unwrap_or(if image.is_for_dragon {
+            Model::Dragon32
+        } else {
+            Model::default()
+        })
+    }
+
+    /// The user's own files, of the program's `files` and those that the options name.
+    pub(crate) fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let files = if self.is_builtin { &self.options.symbols } else { files };
+        [files, &self.options.roms, self.settings.as_slice()].concat()
     }
 
     pub(crate) fn loader(&self) -> &'static dyn Loader {
         if self.is_builtin { &Builtin } else { &Disk }
     }
 
-    /// Those of `files` that are the user's.
-    pub(crate) fn on_disk(&self, files: &[PathBuf]) -> Vec<PathBuf> {
-        if self.is_builtin { Vec::new() } else { files.to_vec() }
+    fn assembler_options(&self) -> Options {
+        let Assembling { dialect, defines, include_dirs } = self.options.assembling.clone();
+        Options { dialect: dialect.unwrap_or_default(), defines, include_dirs }
     }
-}
 
-impl Assembling {
-    pub(crate) fn options(&self) -> Options {
-        Options {
-            dialect: self.dialect.unwrap_or_default(),
-            defines: self.defines.clone(),
-            include_dirs: self.include_dirs.clone(),
-        }
+    fn setup(&self, model: Model) -> Result<Setup> {
+        let rom = if self.options.roms.is_empty() {
+            builtin::firmware(model)?
+        } else {
+            let roms = self.options.roms.iter().map(|path| Ok((path.clone(), files::read(path)?)));
+            Rom::basic(model, &roms.collect::<Result<Vec<_>>>()?)?
+        };
+        let mut setup = Setup::new(model, rom);
+        setup.ram = self.options.ram.unwrap_or(setup.ram);
+        Ok(setup)
     }
 }
 
 pub(crate) fn load(image: &Path, loading: &Loading, starting: &Starting) -> Result<Loaded> {
-    let origin = Origin::of(image);
-    let mut options = LoadOptions::default();
-    (options.assembler, options.load, options.exec) =
-        (loading.assembling.options(), loading.load, loading.exec);
-    let program = Image::load(&origin.path, &options, origin.loader())?;
-    terminal::diagnostics(&program.warnings);
-
-    let mut inputs = [origin.on_disk(&program.files), loading.roms.clone()].concat();
+    let project = Project::open(image, loading)?;
+    let program = project.image()?;
+    let (setup, mut inputs) =
+        (project.setup(project.model(&program))?, project.inputs(&program.files));
     let mut session =
-        Session::start(&setup(loading)?, program).with_context(|| image.display().to_string())?;
+        Session::start(&setup, program).with_context(|| image.display().to_string())?;
     if let Some(path) = &starting.input {
-        session
-            .play(Script::parse(&files::read(path)?).with_context(|| path.display().to_string())?);
+        let script = Script::parse(&files::read(path)?);
+        session.play(script.with_context(|| path.display().to_string())?);
         inputs.push(path.clone());
     }
     Ok(Loaded { session, inputs })
-}
-
-fn setup(loading: &Loading) -> Result<Setup> {
-    let model = loading.machine.unwrap_or_default();
-    let rom = if loading.roms.is_empty() {
-        builtin::firmware(model)?
-    } else {
-        let roms = loading.roms.iter().map(|path| Ok((path.clone(), files::read(path)?)));
-        Rom::basic(model, &roms.collect::<Result<Vec<_>>>()?)?
-    };
-    let mut setup = Setup::new(model, rom);
-    setup.ram = loading.ram.unwrap_or(setup.ram);
-    Ok(setup)
 }
 
 /// Runs to `--after`, if it was given. Returns the finding if the program does not get there.

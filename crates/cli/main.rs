@@ -5,6 +5,7 @@ mod builtin;
 mod commands;
 mod files;
 mod loading;
+mod settings;
 mod terminal;
 
 use std::process::ExitCode;
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, asm, call, examples, run};
+use commands::{Outcome, asm, call, examples, info, run};
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
 ///
@@ -35,6 +36,8 @@ enum Command {
     Call(call::Arguments),
     /// Assemble a source file
     Asm(asm::Arguments),
+    /// Show a file's format, segments, entry and symbols
+    Info(info::Arguments),
     /// List the built-in examples, or write their sources to a directory
     Examples(examples::Arguments),
 }
@@ -72,6 +75,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Profile(arguments) => run::profile(&arguments),
         Command::Call(arguments) => call::call(&arguments),
         Command::Asm(arguments) => asm::assemble(&arguments),
+        Command::Info(arguments) => info::info(&arguments),
         Command::Examples(arguments) => examples::examples(&arguments),
     }
 }

@@ -38,6 +38,18 @@ pub(crate) fn diagnostics(text: &str) {
     }
 }
 
+/// Rows for [`table`] that put a title beside the first of some lines.
+pub(crate) fn titled(
+    title: &str,
+    mut lines: Vec<String>,
+) -> impl Iterator<Item = [String; 2]> + use<> {
+    if lines.is_empty() {
+        lines.push("none".into());
+    }
+    let titles = [title.to_owned()].into_iter().chain(std::iter::repeat(String::new()));
+    titles.zip(lines).map(Into::into)
+}
+
 /// Columns without rules. Those from `first_number` on are aligned right.
 pub(crate) fn table<Cell: AsRef<str>>(
     rows: impl IntoIterator<Item = impl IntoIterator<Item = Cell>>,

@@ -44,3 +44,28 @@ fn a_bad_line_is_named() {
         scratch.refuse("profile boxes --input keys", &["keys: line 2", cause]);
     }
 }
+
+#[test]
+fn a_script_reads_alike_however_it_is_saved() {
+    let scratch = Scratch::with_source(LOGGER);
+    let clean = "# café\n1 press A\n2 type B\n";
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        [0xFEFF].into_iter().chain(clean.encode_utf16()).flat_map(bytes).collect()
+    };
+    let saved: [Vec<u8>; 6] = [
+        clean.replace('\n', "\r\n").into(),
+        clean.replace('\n', "\r").into(),
+        format!("\u{FEFF}{}\x1A", clean.trim_end()).into(),
+        clean.chars().map(|letter| letter as u8).collect(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    for bytes in saved {
+        scratch.write("clés 1", bytes);
+        scratch.succeed("profile t.asm --frames 9 --input clés␣1 --record out");
+        assert_eq!(
+            scratch.read("out"),
+            b"# cyclescope input, version 1\n1 press A\n2 press B\n5 release B\n"
+        );
+    }
+}

@@ -11,6 +11,7 @@ mod loading;
 mod mame;
 mod probes;
 mod profile;
+mod projects;
 mod support;
 #[cfg(feature = "window")]
 mod window;

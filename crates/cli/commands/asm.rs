@@ -8,8 +8,8 @@ use cyclescope_image::OutputFormat;
 use serde_json::json;
 
 use super::Outcome;
-use crate::arguments::{Assembling, one_of};
-use crate::loading::Origin;
+use crate::arguments::{Assembling, Loading, one_of};
+use crate::loading::Project;
 use crate::{files, terminal};
 
 #[derive(Args)]
@@ -37,16 +37,12 @@ pub(crate) struct Arguments {
 
 pub(crate) fn assemble(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { output, list, map, .. } = arguments;
-    let origin = Origin::of(&arguments.source);
-    let assembly = cyclescope_image::assemble_file(
-        &origin.path,
-        &arguments.assembling.options(),
-        origin.loader(),
-    )?;
-    terminal::diagnostics(&assembly.warnings().to_string());
+    let given = Loading { assembling: arguments.assembling.clone(), ..Loading::default() };
+    let project = Project::open(&arguments.source, &given)?;
+    let assembly = project.assembly()?;
     files::check_outputs(
         [output].into_iter().chain(list).chain(map),
-        &origin.on_disk(assembly.files()),
+        &project.inputs(assembly.files()),
     )?;
 
     let format = arguments.format.unwrap_or_else(|| OutputFormat::for_path(output));

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::arguments::{self, Loading, Starting};
-use crate::loading::{self, Loaded, Origin};
+use crate::loading::{self, Loaded};
 use crate::terminal;
 
 const BYTES_PER_ROW: usize = 16;
@@ -73,9 +73,9 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
 
 /// Both a path and an expression may hold colons, so prefer the split that names an image.
 fn split_routine(routine: &str) -> Result<(&Path, &str)> {
-    let splits =
+    let mut splits =
         routine.match_indices(':').map(|(at, _)| (Path::new(&routine[..at]), &routine[at + 1..]));
-    let split = splits.clone().find(|(image, _)| Origin::of(image).exists()).or(splits.last());
+    let split = splits.clone().find(|(image, _)| loading::exists(image)).or(splits.next_back());
     split.filter(|(_, entry)| !entry.is_empty()).with_context(|| {
         format!("{routine}: it names no routine; write IMAGE:ENTRY, such as boxes:BoxesOverlap")
     })
@@ -101,9 +101,7 @@ fn to_text(report: &CallReport, session: &Session) -> String {
         ["entry".into(), registers(report.entry_registers)],
         ["exit".into(), registers(report.registers)],
     ];
-    let writes = write_rows(&report.writes, session);
-    let labels = ["writes"].into_iter().chain(std::iter::repeat(""));
-    rows.extend(labels.zip(writes).map(|(label, row)| [label.to_owned(), row]));
+    rows.extend(terminal::titled("writes", write_rows(&report.writes, session)));
     terminal::table(rows, usize::MAX)
 }
 
@@ -132,8 +130,6 @@ fn write_rows(writes: &BTreeMap<u16, u8>, session: &Session) -> Vec<String> {
     if rows.len() > MAX_WRITE_ROWS {
         rows.truncate(MAX_WRITE_ROWS);
         rows.push(format!("and more: --json lists all {} bytes", writes.len()));
-    } else if rows.is_empty() {
-        rows.push("none".into());
     }
     rows
 }

@@ -3,6 +3,7 @@
 pub(crate) mod asm;
 pub(crate) mod call;
 pub(crate) mod examples;
+pub(crate) mod info;
 pub(crate) mod run;
 
 /// How a command that met no error ended.

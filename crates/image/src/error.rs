@@ -24,7 +24,7 @@ pub enum ImageError {
 }
 
 /// An [`ImageError::File`] from a parser, which does not know its file's name.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fault {
     cause: String,
     remedy: String,
@@ -37,6 +37,22 @@ impl Fault {
 
     pub(crate) fn damaged(cause: impl Into<String>) -> Self {
         Self::new(cause, "the file is damaged, so build or copy it again")
+    }
+
+    pub(crate) fn basic(subject: &str) -> Self {
+        Self::new(
+            format!("{subject} is a BASIC program, and needs BASIC"),
+            "only machine code can be loaded",
+        )
+    }
+
+    /// For a fault in one file of a tape or disk.
+    pub(crate) fn within(self, stored_name: &str) -> Self {
+        Self { cause: format!("in {stored_name}, {}", self.cause), ..self }
+    }
+
+    pub(crate) fn on_line(self, number: usize) -> Self {
+        Self { cause: format!("line {number} {}", self.cause), ..self }
     }
 
     pub(crate) fn unreadable(error: &std::io::Error) -> Self {

@@ -4,11 +4,25 @@ use std::path::Path;
 
 use cyclescope_assembler::text;
 
-use crate::Format;
+use crate::archive::{Archive, has_vdk_header, is_disk_sized};
 use crate::error::Fault;
-use crate::formats::decb;
+use crate::formats::{cassette, decb, dragon, records};
+use crate::{Format, OutputFormat};
 
 const SOURCE_EXTENSIONS: [&str; 8] = ["asm", "s", "a", "as", "a09", "src", "inc", "txt"];
+
+/// Files that archives hand out, which would otherwise run as cartridges.
+const FOREIGN: [(&[u8], &str, &str); 6] = [
+    (b"PK\x03\x04", "a zip archive", "unpack it"),
+    (b"\x1F\x8B\x08", "a gzip archive", "unpack it"),
+    (b"7z\xBC\xAF", "a 7-Zip archive", "unpack it"),
+    (b"RIFF", "a sound recording", "convert it to a .cas file"),
+    (b"\x87\xCD", "an OS-9 module, and OS-9 needs a disk controller", "give a stand-alone program"),
+    (b"LWOBJ16", "an object file", "link it with lwlink"),
+];
+
+const BASIC_WORDS: &str = "' ? CLEAR CLS DATA DIM END EXEC FOR GOSUB GOTO IF INPUT LOADM CLOADM NEXT \
+                           PCLEAR PCLS PMODE POKE PRINT READ REM RETURN SCREEN";
 
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
@@ -18,26 +32,79 @@ pub(crate) fn is_named_as_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&extension(path).as_str())
 }
 
-pub(crate) fn identify(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
-    let named_as_cartridge = matches!(extension(path).as_str(), "rom" | "ccc");
-    if decb::read(bytes).is_ok() {
-        Ok(Format::Decb)
-    } else if is_text(bytes, is_named_as_source(path)) {
-        Ok(Format::Source)
-    } else if is_named_as_source(path) {
-        Err(Fault::new(
-            "it is named as source but is not text",
-            "check that this is the right file",
-        ))
-    } else if bytes[0] == decb::SEGMENT && !named_as_cartridge {
-        // No cartridge starts with NEG, so its reader should say where this one is cut.
-        Ok(Format::Decb)
-    } else {
-        Ok(Format::Cartridge)
+fn named_format(path: &Path) -> Option<Format> {
+    match (extension(path).as_str(), OutputFormat::for_path(path)) {
+        ("rom" | "ccc", _) => Some(Format::Cartridge),
+        ("dsk" | "jvc", _) => Some(Format::Dsk),
+        ("vdk", _) => Some(Format::Vdk),
+        ("decb", _) => Some(Format::Decb),
+        (_, OutputFormat::Dragon) => Some(Format::Dragon),
+        (_, OutputFormat::Srec) => Some(Format::Srec),
+        (_, OutputFormat::IntelHex) => Some(Format::IntelHex),
+        (_, OutputFormat::Cassette) => Some(Format::Cassette),
+        _ => is_named_as_source(path).then_some(Format::Source),
     }
 }
 
-/// A few bytes of machine code can be printable, so an unnamed text must look like lines.
+/// A damaged file gets the format that it was meant to have, whose reader says what is wrong.
+pub(crate) fn identify(path: &Path, bytes: &[u8]) -> Result<Format, Fault> {
+    let named = named_format(path);
+    if let Some(format) = by_content(bytes, named) {
+        return Ok(format);
+    }
+    if let Some((_, what, remedy)) = FOREIGN.iter().find(|(magic, ..)| bytes.starts_with(magic)) {
+        return Err(Fault::new(format!("it is {what}"), *remedy));
+    }
+    match (named, bytes) {
+        (Some(Format::Source), _) => Err(Fault::new(
+            "it is named as source but is not text",
+            "check that this is the right file",
+        )),
+        (Some(format), _) => Ok(format),
+        _ if extension(path) == "dmk" => {
+            Err(Fault::new("it is a DMK disk", "convert it to a .dsk file"))
+        }
+        _ if extension(path) == "bas" || is_tokenised_basic(bytes) => Err(Fault::basic("it")),
+        _ if is_disk_sized(bytes) => Ok(Format::Dsk),
+        _ if cassette::starts_with_leader(bytes) => Ok(Format::Cassette),
+        // No cartridge starts with NEG, or with an undocumented opcode.
+        (_, [decb::SEGMENT, ..]) => Ok(Format::Decb),
+        (_, [0x55, 1 | 2, ..]) => Ok(Format::Dragon),
+        _ => Ok(Format::Cartridge),
+    }
+}
+
+fn by_content(bytes: &[u8], named: Option<Format>) -> Option<Format> {
+    // A disk comes first, since its first sector may well start a binary.
+    let has_files = || {
+        Archive::read(bytes, Format::Dsk)
+            .is_some_and(|disk| disk.is_ok_and(|disk| !disk.files.is_empty()))
+    };
+    let is_dsk = match named {
+        Some(Format::Cartridge) => false,
+        Some(Format::Dsk) => has_files() || (bytes.len() > 0x400 && bytes.len() % 0x100 == 0),
+        _ => is_disk_sized(bytes) && has_files(),
+    };
+    if has_vdk_header(bytes) {
+        Some(Format::Vdk)
+    } else if is_dsk {
+        Some(Format::Dsk)
+    } else if let Some(format) = records::format_of(bytes) {
+        Some(format)
+    } else if dragon::is_whole(bytes) {
+        Some(Format::Dragon)
+    } else if decb::read(bytes).is_ok() {
+        Some(Format::Decb)
+    } else if named != Some(Format::Source) && cassette::is_cassette(bytes) {
+        Some(Format::Cassette)
+    } else {
+        let named_as_records = matches!(named, Some(Format::Srec | Format::IntelHex));
+        (!named_as_records && is_text(bytes, named == Some(Format::Source)))
+            .then_some(Format::Source)
+    }
+}
+
+/// A few bytes of machine code can be printable, so a text that is not expected must have words.
 pub(crate) fn is_text(bytes: &[u8], expected: bool) -> bool {
     let text = text::normalize(bytes);
     let count = |test: fn(&u8) -> bool| text.iter().filter(|byte| test(byte)).count();
@@ -48,4 +115,31 @@ pub(crate) fn is_text(bytes: &[u8], expected: bool) -> bool {
     let mostly_ascii = count(u8::is_ascii) * 4 >= text.len() * 3 || str::from_utf8(&text).is_ok();
     let has_words = text.windows(3).any(|word| word.iter().all(u8::is_ascii_alphabetic));
     controls * 200 <= text.len() && mostly_ascii && has_words && count(u8::is_ascii_whitespace) > 0
+}
+
+/// Disk BASIC saves a program as $FF and its length.
+fn is_tokenised_basic(bytes: &[u8]) -> bool {
+    let [0xFF, high, low, rest @ ..] = bytes else { return false };
+    rest.len()
+        .checked_sub(u16::from_be_bytes([*high, *low]).into())
+        .is_some_and(|padding| padding < 0x100)
+}
+
+/// Whether a text has numbered lines, a third of which start with one of BASIC's words.
+pub(crate) fn is_basic_listing(file: &[u8]) -> bool {
+    let text = text::normalize(file);
+    let lines: Vec<_> = text::lines(&text)
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .take(50)
+        .collect();
+    let is_statement = |line: &&&[u8]| {
+        let line = text::decode(line).to_ascii_uppercase();
+        let statement = line.trim_start_matches(|digit: char| digit.is_ascii_digit()).trim_start();
+        BASIC_WORDS.split(' ').any(|word| statement.starts_with(word))
+    };
+    let statements = lines.iter().filter(is_statement).count();
+    statements > 0
+        && statements * 3 >= lines.len()
+        && lines.iter().all(|line| line[0].is_ascii_digit())
 }

@@ -22,6 +22,45 @@ pub enum Format {
     Decb,
     /// Bytes for an address that the user gave.
     Raw,
+    /// A DragonDOS binary.
+    Dragon,
+    /// Motorola S19 records.
+    Srec,
+    /// Intel HEX records.
+    IntelHex,
+    /// A cassette.
+    Cassette,
+    /// A disk's sectors, with or without a JVC header.
+    Dsk,
+    /// A disk's sectors behind a VDK header.
+    Vdk,
+}
+
+impl Format {
+    /// One word for it.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// A few words for it.
+    pub fn description(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Source => ("source", "assembly source"),
+            Self::Cartridge => ("cartridge", "cartridge"),
+            Self::Decb => ("decb", "DECB binary"),
+            Self::Raw => ("raw", "raw bytes"),
+            Self::Dragon => ("dragon", "DragonDOS binary"),
+            Self::Srec => ("srec", "Motorola S19"),
+            Self::IntelHex => ("ihex", "Intel HEX"),
+            Self::Cassette => ("cas", "CAS cassette"),
+            Self::Dsk => ("dsk", "DSK disk"),
+            Self::Vdk => ("vdk", "VDK disk"),
+        }
+    }
 }
 
 /// How a program gets into the machine.
@@ -41,6 +80,10 @@ pub struct Image {
     pub path: PathBuf,
     /// What kind of file it is.
     pub format: Format,
+    /// Its name on its tape or disk.
+    pub stored_name: Option<String>,
+    /// Whether only a Dragon has its format.
+    pub is_for_dragon: bool,
     /// Its bytes.
     pub contents: Contents,
     /// The address of its first instruction.
@@ -55,6 +98,8 @@ pub struct Image {
     pub files: Vec<PathBuf>,
     /// The assembler's warnings, ready to print.
     pub warnings: String,
+    /// Anything else that the user should know, a line each.
+    pub notices: Vec<String>,
 }
 
 impl Contents {
@@ -76,6 +121,21 @@ impl Contents {
             Self::Cartridge(_) => 0xC000,
             Self::Binary(segments) => segments.first().map_or(0, |segment| segment.address),
         }
+    }
+
+    /// The program's byte at each of the 64K addresses, at its entry.
+    pub(crate) fn memory(&self) -> Vec<Option<u8>> {
+        let mut memory = vec![None; 0x1_0000];
+        let mut place = |address: usize, bytes: &[u8]| {
+            memory[address..].iter_mut().zip(bytes).for_each(|(cell, byte)| *cell = Some(*byte));
+        };
+        match self {
+            Self::Cartridge(rom) => place(CARTRIDGE_WINDOW.start, rom),
+            Self::Binary(segments) => {
+                segments.iter().for_each(|segment| place(segment.address.into(), &segment.bytes))
+            }
+        }
+        memory
     }
 
     /// The addresses that hold the program's bytes at its entry.

@@ -2,6 +2,8 @@
 //!
 //! The crate does no I/O: files come from a [`Loader`](cyclescope_assembler::Loader).
 
+mod archive;
+mod entry;
 mod error;
 mod formats;
 mod identify;
@@ -10,6 +12,7 @@ mod lines;
 mod load;
 mod symbols;
 
+pub use archive::{Archive, FileKind, StoredFile};
 pub use error::ImageError;
 pub use formats::OutputFormat;
 pub use image::{Contents, Format, Image};

@@ -1,15 +1,17 @@
 //! From a path to an [`Image`].
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cyclescope_assembler::{Assembly, Loader, Options, Segment, assemble};
 
 use crate::error::Fault;
-use crate::formats::{Program, decb, segment};
-use crate::identify::{identify, is_named_as_source, is_text};
-use crate::{Contents, Format, Image, ImageError, Lines, Symbols};
+use crate::formats::{Program, decb, dragon, records, segment};
+use crate::identify::{identify, is_basic_listing, is_named_as_source, is_text};
+use crate::{Archive, Contents, Format, Image, ImageError, Lines, Symbols, entry};
 
 const MAX_CARTRIDGE: usize = 256 * 1024;
+/// A byte of every address, each in a segment of its own, would be 65,536.
+const MAX_SEGMENTS: usize = 100_000;
 
 /// What a file cannot say about itself.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,10 @@ pub struct LoadOptions {
     pub load: Option<u16>,
     /// Replaces the entry address.
     pub exec: Option<u16>,
+    /// The file to take from a tape or disk.
+    pub file: Option<String>,
+    /// Symbol files. If there are none, they are looked for beside the image.
+    pub symbols: Vec<PathBuf>,
 }
 
 /// A file's bytes, or an error that names it.
@@ -49,8 +55,18 @@ fn read_program(path: &Path, loader: &dyn Loader) -> Result<Vec<u8>, ImageError>
     Ok(bytes)
 }
 
+impl Archive {
+    /// Reads a file, if it is a tape or a disk.
+    pub fn load(path: &Path, loader: &dyn Loader) -> Result<Option<Self>, ImageError> {
+        let bytes = read_program(path, loader)?;
+        let archive =
+            identify(path, &bytes).and_then(|format| Self::read(&bytes, format).transpose());
+        archive.map_err(|fault| fault.in_file(path))
+    }
+}
+
 impl Image {
-    /// Reads a program in any format.
+    /// Reads a program in any format, with its symbols.
     pub fn load(
         path: &Path,
         options: &LoadOptions,
@@ -61,11 +77,17 @@ impl Image {
         let mut image = match options.load.filter(|_| !is_named_as_source(path)) {
             Some(address) => Self::from_raw(path, address, &bytes).map_err(in_file)?,
             None => match identify(path, &bytes).map_err(in_file)? {
-                Format::Source => Self::from_source(path, &bytes, options, loader)?,
-                format => Self::from_file(path, format, bytes).map_err(in_file)?,
+                Format::Source => {
+                    Self::from_source(path, &bytes, options, loader).map_err(|error| {
+                        if is_basic_listing(&bytes) { in_file(Fault::basic("it")) } else { error }
+                    })?
+                }
+                format => Self::from_file(path, format, bytes, options.file.as_deref())
+                    .map_err(in_file)?,
             },
         };
         image.entry = options.exec.unwrap_or(image.entry);
+        image.add_symbol_files(&options.symbols, loader)?;
         Ok(image)
     }
 
@@ -73,6 +95,8 @@ impl Image {
         Self {
             path: path.to_owned(),
             format,
+            stored_name: None,
+            is_for_dragon: matches!(format, Format::Dragon | Format::Vdk),
             entry: contents.start(),
             contents,
             symbols: Symbols::default(),
@@ -80,12 +104,38 @@ impl Image {
             reserved: Vec::new(),
             files: vec![path.to_owned()],
             warnings: String::new(),
+            notices: Vec::new(),
         }
     }
 
-    fn from_file(path: &Path, format: Format, bytes: Vec<u8>) -> Result<Self, Fault> {
+    fn from_file(
+        path: &Path,
+        format: Format,
+        bytes: Vec<u8>,
+        wanted: Option<&str>,
+    ) -> Result<Self, Fault> {
+        if let Some(archive) = Archive::read(&bytes, format).transpose()? {
+            let file = archive.choose(wanted)?;
+            let image =
+                file.program.clone().and_then(|program| Self::from_program(path, format, program));
+            let image = image.map_err(|fault| fault.within(&file.name))?;
+            return Ok(Self {
+                stored_name: Some(file.name.clone()),
+                is_for_dragon: archive.is_dragon_dos,
+                ..image
+            });
+        }
         match format {
             Format::Decb => Self::from_program(path, format, decb::read(&bytes)?),
+            Format::Dragon => Self::from_program(path, format, dragon::read(&bytes)?),
+            Format::Srec | Format::IntelHex => {
+                let (program, has_end) = records::read(&bytes, format)?;
+                let mut image = Self::from_program(path, format, program)?;
+                let notice =
+                    format!("{}: it has no S9 record, so it may be cut short", path.display());
+                image.notices.extend((!has_end).then_some(notice));
+                Ok(image)
+            }
             _ if bytes.len() <= MAX_CARTRIDGE => {
                 Ok(Self::new(path, format, Contents::Cartridge(bytes)))
             }
@@ -115,11 +165,20 @@ impl Image {
                 "check that this is the right file",
             ));
         };
+        if program.segments.len() > MAX_SEGMENTS {
+            return Err(Fault::new(
+                format!("it has over {MAX_SEGMENTS} segments"),
+                "check that this is the right file",
+            ));
+        }
+        // A source starts where it says, and raw bytes where the user says.
+        let is_settled = matches!(format, Format::Raw | Format::Source);
+        let exec = (!is_settled).then(|| entry::autostart(&program)).flatten().or(program.exec);
         // Whatever its END says, a cartridge with a first byte starts there.
         let has_cartridge_start = program.segments.iter().any(|segment| segment.address == 0xC000);
         let mut image = Self::new(path, format, Contents::from_segments(program.segments));
         if !(has_cartridge_start && matches!(image.contents, Contents::Cartridge(_))) {
-            image.entry = program.exec.unwrap_or(first);
+            image.entry = exec.unwrap_or(first);
         }
         Ok(image)
     }

@@ -1,5 +1,9 @@
 //! A program's symbols, by name and by address.
 
+mod files;
+mod list;
+mod listing;
+
 use std::collections::{BTreeMap, HashMap};
 
 use cyclescope_assembler::Assembly;
@@ -61,6 +65,11 @@ impl Symbols {
             .max_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(_, name)| name)
     }
+}
+
+/// lwasm's rule.
+fn is_local(name: &str) -> bool {
+    name.contains(['@', '?', '$'])
 }
 
 impl Extend<Symbol> for Symbols {
