@@ -1,0 +1,253 @@
+//! Cutting a traced program into labelled lines.
+
+use std::collections::HashMap;
+
+use cyclescope_image::Image;
+use cyclescope_m6809::Cost;
+
+use crate::flow::{Flow, Mark, Role, written_address};
+use crate::instruction::{Instruction, Operand};
+use crate::layout::{Layout, Spot};
+use crate::names::Names;
+use crate::{Entry, Options, data, syntax};
+
+/// A program as source, which `Display` writes out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Disassembly {
+    /// The names that are used but label no line, in address order.
+    pub equates: Vec<Equate>,
+    /// The segments or banks, in the file's order.
+    pub blocks: Vec<Block>,
+    /// The operand of `end`.
+    pub end: Option<String>,
+    /// The requested entries where no instruction was found.
+    pub missed_entries: Vec<Entry>,
+    /// Whether a DECB file has padding, or empty or adjoining segments, which source cannot keep.
+    pub loses_framing: bool,
+}
+
+/// A name for an address.
+#[derive(Clone, Debug)]
+pub struct Equate {
+    /// The name.
+    pub name: String,
+    /// The address.
+    pub value: u16,
+}
+
+/// The lines under one `org`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Block {
+    /// The address of its first byte.
+    pub address: u16,
+    /// Its number, in a cartridge of several banks.
+    pub bank: Option<usize>,
+    /// Its lines.
+    pub lines: Vec<Line>,
+}
+
+/// An instruction or some data.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Line {
+    /// The address of its first byte.
+    pub address: u16,
+    /// The bytes that it assembles to.
+    pub bytes: Vec<u8>,
+    /// Its label.
+    pub label: Option<String>,
+    /// A mnemonic or a directive.
+    pub operation: &'static str,
+    /// The operand, which may be empty.
+    pub operand: String,
+    /// Its cycles, if it is code.
+    pub cost: Option<Cost>,
+    /// What it does, if it is code that has to be written as `fcb`.
+    pub meaning: Option<String>,
+    /// The `setdp` that an instruction is written for.
+    pub(crate) direct_page: Option<u8>,
+    pub(crate) ends_path: bool,
+}
+
+/// What a line holds. An instruction's line is cut short if another starts inside it.
+#[derive(Clone, Copy)]
+enum Piece {
+    Code(Instruction),
+    Pointer(u16),
+    Data,
+}
+
+pub(crate) fn list(layout: &Layout, flow: &Flow, image: &Image, options: &Options) -> Disassembly {
+    let names = Names::new(&image.symbols, options.is_dragon);
+    let mut lister = Lister { layout, flow, names, labels: HashMap::new(), inner: HashMap::new() };
+    // Every label must exist before any operand is written.
+    let pieces = Vec::from_iter((0..layout.blocks.len()).map(|block| lister.cut(block)));
+    let is_banked = layout.is_cartridge && layout.blocks.len() > 1;
+    let mut blocks = Vec::new();
+    for (index, pieces) in pieces.into_iter().enumerate() {
+        let mut lines = Vec::new();
+        for (spot, length, piece) in pieces {
+            lister.write(spot, length, piece, &mut lines);
+        }
+        let address = layout.blocks[index].address;
+        blocks.push(Block { address, bank: is_banked.then_some(index), lines });
+    }
+    let mut name = |address| lister.name(layout.at_entry(address), address);
+    let end = layout.exec.map(|exec| syntax::address(exec, &mut name));
+    let is_missed =
+        |&entry: &Entry| !layout.locate(entry).is_some_and(|spot| flow.at(spot).starts_instruction);
+    Disassembly {
+        equates: lister.names.into_equates(),
+        blocks,
+        end,
+        missed_entries: options.entries.iter().copied().filter(is_missed).collect(),
+        loses_framing: layout.loses_framing,
+    }
+}
+
+struct Lister<'a> {
+    layout: &'a Layout,
+    flow: &'a Flow,
+    names: Names<'a>,
+    labels: HashMap<Spot, String>,
+    /// Targets inside a line, as `label+n`.
+    inner: HashMap<Spot, String>,
+}
+
+impl Lister<'_> {
+    /// Whether the image's symbols speak of this spot, and not of another at its address.
+    fn is_mapped(&self, spot: Spot) -> bool {
+        self.layout.at_entry(self.layout.address(spot)) == Some(spot)
+    }
+
+    fn has_symbol(&self, spot: Spot) -> bool {
+        self.is_mapped(spot) && self.names.is_place(self.layout.address(spot))
+    }
+
+    fn cut(&mut self, block: usize) -> Vec<(Spot, usize, Piece)> {
+        let marks = self.flow.marks(block);
+        let (mut pieces, mut spot) = (Vec::new(), Spot { block, offset: 0 });
+        let is_start = |mark: &Mark| mark.starts_instruction || mark.starts_pointer;
+        while let Some(mark) = marks.get(spot.offset) {
+            let rest = &marks[spot.offset..];
+            let instruction =
+                Instruction::decode(self.layout.address(spot), self.layout.bytes(spot));
+            let (length, piece) = match (instruction, self.layout.word(spot)) {
+                (Some(instruction), _) if mark.starts_instruction => {
+                    let inner = (1..instruction.length).find(|&at| rest[at].starts_instruction);
+                    (inner.unwrap_or(instruction.length), Piece::Code(instruction))
+                }
+                (_, Some(word)) if mark.starts_pointer && !is_start(&rest[1]) => {
+                    (2, Piece::Pointer(word))
+                }
+                _ => {
+                    let end = (1..rest.len()).find(|&at| {
+                        is_start(&rest[at])
+                            || rest[at].role.is_some()
+                            || self.has_symbol(spot.plus(at))
+                    });
+                    (end.unwrap_or(rest.len()), Piece::Data)
+                }
+            };
+            self.label(spot, length, piece);
+            pieces.push((spot, length, piece));
+            spot = spot.plus(length);
+        }
+        pieces
+    }
+
+    fn label(&mut self, spot: Spot, length: usize, piece: Piece) {
+        let flow = self.flow;
+        let inner = Vec::from_iter((1..length).filter(|&at| flow.at(spot.plus(at)).role.is_some()));
+        let role = match flow.at(spot).role {
+            Some(role) => role,
+            None if self.has_symbol(spot) || !inner.is_empty() => Role::Data,
+            None => return,
+        };
+        let role = if let Piece::Code(_) = piece { role.max(Role::Branch) } else { role };
+        let (address, is_mapped) = (self.layout.address(spot), self.is_mapped(spot));
+        let symbol = is_mapped.then(|| self.names.symbol(address)).flatten();
+        let copy = (!is_mapped).then_some(spot.block);
+        let label = symbol.unwrap_or_else(|| self.names.invent(role, address, copy));
+        self.inner.extend(inner.into_iter().map(|at| (spot.plus(at), format!("{label}+{at}"))));
+        self.labels.insert(spot, label);
+    }
+
+    fn name(&mut self, spot: Option<Spot>, address: u16) -> Option<String> {
+        match spot {
+            Some(spot) => self.labels.get(&spot).or(self.inner.get(&spot)).cloned(),
+            None => self.names.outside(address),
+        }
+    }
+
+    fn write(&mut self, spot: Spot, length: usize, piece: Piece, lines: &mut Vec<Line>) {
+        let (layout, first) = (self.layout, lines.len());
+        let line = |spot, length: usize, operation, operand| Line {
+            address: layout.address(spot),
+            bytes: layout.bytes(spot)[..length].to_vec(),
+            operation,
+            operand,
+            ..Line::default()
+        };
+        match piece {
+            Piece::Code(instruction) => {
+                let (bytes, direct_page) = (layout.bytes(spot), self.flow.at(spot).direct_page);
+                let operand = self.operand(spot, &instruction, direct_page);
+                let is_whole = length == instruction.length;
+                let mut code = if is_whole && instruction.is_documented {
+                    line(spot, length, instruction.mnemonic, operand)
+                } else {
+                    let why = if is_whole { "undocumented" } else { "overlaps the next line" };
+                    let text = format!("{} {operand}", instruction.mnemonic);
+                    let raw = line(spot, length, "fcb", data::byte_list(&bytes[..length]));
+                    Line { meaning: Some(format!("{why}: {}", text.trim_end())), ..raw }
+                };
+                code.cost = Some(Cost::of(&bytes[..instruction.length]));
+                code.direct_page = Some(direct_page.unwrap_or(0));
+                code.ends_path = !instruction.falls_through();
+                lines.push(code);
+            }
+            Piece::Pointer(target) => {
+                let mut name = |address| self.name(layout.seen_from(spot.block, address), address);
+                lines.push(line(spot, length, "fdb", syntax::address(target, &mut name)));
+            }
+            Piece::Data => {
+                let mut done = 0;
+                while done < length {
+                    let (size, operation, operand) =
+                        data::directive(&layout.bytes(spot)[done..length]);
+                    lines.push(line(spot.plus(done), size, operation, operand));
+                    done += size;
+                }
+            }
+        }
+        lines[first].label = self.labels.get(&spot).cloned();
+    }
+
+    fn operand(
+        &mut self,
+        spot: Spot,
+        instruction: &Instruction,
+        direct_page: Option<u8>,
+    ) -> String {
+        let written = written_address(instruction, direct_page);
+        instruction.operand_text(direct_page.unwrap_or(0), &mut |address| {
+            let target = self.layout.seen_from(spot.block, address);
+            let is_address = match instruction.operand {
+                // A word may be any number: it takes a name only with some evidence.
+                Operand::Word(_) => {
+                    let role = target.and_then(|target| self.flow.at(target).role);
+                    let is_place = address > 0xFF && self.names.is_place(address);
+                    let is_device = (0xFF00..0xFFE0).contains(&address);
+                    matches!(role, Some(Role::Handler(_)))
+                        || is_place && (written.is_some() || instruction.mnemonic == "ldd")
+                        || written.is_some() && (target.is_some() || is_device)
+                }
+                _ => written.is_some(),
+            };
+            is_address.then(|| self.name(target, address)).flatten()
+        })
+    }
+}
