@@ -11,6 +11,9 @@ use crate::layout::{Layout, Spot};
 use crate::names::Names;
 use crate::{Entry, Options, data, syntax};
 
+/// Under the assembler's limit on symbols. Any further targets are written as numbers.
+const MOST_LABELS: usize = 180_000;
+
 /// A program as source, which `Display` writes out.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -159,6 +162,9 @@ impl Lister<'_> {
     }
 
     fn label(&mut self, spot: Spot, length: usize, piece: Piece) {
+        if self.labels.len() >= MOST_LABELS {
+            return;
+        }
         let flow = self.flow;
         let inner = Vec::from_iter((1..length).filter(|&at| flow.at(spot.plus(at)).role.is_some()));
         let role = match flow.at(spot).role {

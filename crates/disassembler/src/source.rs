@@ -1,13 +1,28 @@
 //! Laying a disassembly out as text.
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Formatter, Write};
 
 use crate::{Disassembly, Equate, Line};
 
 const INDENT: usize = 8;
+/// Just under what the assembler reads. Only a huge cartridge with no data comes near them.
+const MOST_BYTES: usize = 15 << 20;
+const MOST_LINES: usize = 490_000;
 
 impl fmt::Display for Disassembly {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.write(false, &mut text)?;
+        if text.len() > MOST_BYTES || text.lines().count() > MOST_LINES {
+            text.clear();
+            self.write(true, &mut text)?;
+        }
+        out.write_str(&text)
+    }
+}
+
+impl Disassembly {
+    fn write(&self, is_terse: bool, out: &mut String) -> fmt::Result {
         writeln!(out, "; Each instruction's comment gives its address, bytes and cycles.\n")?;
         let width = self.equates.iter().map(|equate| equate.name.len()).max().unwrap_or(0);
         for Equate { name, value } in &self.equates {
@@ -24,16 +39,18 @@ impl fmt::Display for Disassembly {
             writeln!(out, "{:INDENT$}org   ${:04X}", "", block.address)?;
             let mut previous: Option<&Line> = None;
             for line in &block.lines {
-                if previous.is_some_and(|previous| {
-                    previous.ends_path || previous.cost.is_some() != line.cost.is_some()
-                }) {
+                if !is_terse
+                    && previous.is_some_and(|previous| {
+                        previous.ends_path || previous.cost.is_some() != line.cost.is_some()
+                    })
+                {
                     writeln!(out)?;
                 }
                 if let Some(page) = line.direct_page.filter(|&page| page != direct_page) {
                     writeln!(out, "{:INDENT$}setdp ${page:02X}", "")?;
                     direct_page = page;
                 }
-                write_line(line, out)?;
+                write_line(line, is_terse, out)?;
                 previous = Some(line);
             }
         }
@@ -44,9 +61,13 @@ impl fmt::Display for Disassembly {
     }
 }
 
-fn write_line(line: &Line, out: &mut Formatter<'_>) -> fmt::Result {
+fn write_line(line: &Line, is_terse: bool, out: &mut String) -> fmt::Result {
     let Line { address, operation, operand, .. } = line;
     let mut label = line.label.as_deref().unwrap_or_default();
+    if is_terse {
+        let cost = line.cost.map(|cost| format!(" {} {cost}", line.hex())).unwrap_or_default();
+        return writeln!(out, "{label} {operation} {operand} ; {address:04X}{cost}");
+    }
     if label.len() >= INDENT {
         writeln!(out, "{}", std::mem::take(&mut label))?;
     }
