@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, asm, call, examples, info, run};
+use commands::{Outcome, asm, call, disasm, examples, info, run};
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
 ///
@@ -38,6 +38,8 @@ enum Command {
     Asm(asm::Arguments),
     /// Show a file's format, segments, entry and symbols
     Info(info::Arguments),
+    /// Turn a program into source that assembles back to the same bytes
+    Disasm(disasm::Arguments),
     /// List the built-in examples, or write their sources to a directory
     Examples(examples::Arguments),
 }
@@ -76,6 +78,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Call(arguments) => call::call(&arguments),
         Command::Asm(arguments) => asm::assemble(&arguments),
         Command::Info(arguments) => info::info(&arguments),
+        Command::Disasm(arguments) => disasm::disassemble(&arguments),
         Command::Examples(arguments) => examples::examples(&arguments),
     }
 }
