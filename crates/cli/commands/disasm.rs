@@ -6,12 +6,12 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use cyclescope_disassembler::{Disassembly, Entry, Line, Options};
 use cyclescope_expr::{Expr, Scope};
-use cyclescope_image::{Image, LoadOptions, Symbols};
+use cyclescope_image::Symbols;
 use serde_json::{Value, json};
 
 use super::Outcome;
 use crate::arguments::Loading;
-use crate::loading::Origin;
+use crate::loading::Project;
 use crate::{files, terminal};
 
 #[derive(Args)]
@@ -32,18 +32,13 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn disassemble(arguments: &Arguments) -> Result<Outcome> {
-    let origin = Origin::of(&arguments.image);
-    let image = read_image(&origin, &arguments.loading)?;
-    let inputs = [origin.on_disk(&image.files), arguments.loading.roms.clone()].concat();
-    files::check_outputs(&arguments.output, &inputs)?;
+    let project = Project::open(&arguments.image, &arguments.loading)?;
+    let image = project.image()?;
+    files::check_outputs(&arguments.output, &project.inputs(&image.files))?;
 
     let entries = arguments.entries.iter().map(|text| entry(text, &image.symbols));
     let entries = entries.collect::<Result<Vec<_>>>()?;
-    let options = Options {
-        file: &cyclescope_image::read_file(&origin.path, origin.loader())?,
-        entries: &entries,
-        is_dragon: arguments.loading.machine.unwrap_or_default().is_dragon(),
-    };
+    let options = Options { entries: &entries, is_dragon: project.model(&image).is_dragon() };
     let disassembly = cyclescope_disassembler::disassemble(&image, &options);
     let mut typed = arguments.entries.iter().zip(&entries);
     if let Some((text, _)) = typed.find(|(_, entry)| disassembly.missed_entries.contains(entry)) {
@@ -65,15 +60,6 @@ pub(crate) fn disassemble(arguments: &Arguments) -> Result<Outcome> {
         terminal::report(&disassembly.to_string())?;
     }
     Ok(Outcome::Fine)
-}
-
-fn read_image(origin: &Origin, loading: &Loading) -> Result<Image> {
-    let mut options = LoadOptions::default();
-    (options.assembler, options.load, options.exec) =
-        (loading.assembling.options(), loading.load, loading.exec);
-    let image = Image::load(&origin.path, &options, origin.loader())?;
-    terminal::diagnostics(&image.warnings);
-    Ok(image)
 }
 
 fn entry(text: &str, symbols: &Symbols) -> Result<Entry> {

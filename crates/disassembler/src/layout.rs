@@ -7,6 +7,7 @@ use crate::Entry;
 
 const CARTRIDGE: u16 = 0xC000;
 const BANK_SIZE: usize = 0x4000;
+const DECB_HEADER: usize = 5;
 
 /// One byte of the program. An address alone may mean several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,36 +35,21 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn of(image: &Image, file: &[u8]) -> Self {
-        let (mut exec, mut loses_framing, mut is_cartridge) = (Some(image.entry), false, false);
-        let decb = (image.format == Format::Decb).then(|| decb_records(file)).flatten();
-        let segments = match (decb, &image.contents) {
-            (Some((segments, address)), _) => {
-                exec = (address != 0).then_some(address);
-                segments
-            }
-            (None, Contents::Binary(segments)) => segments.clone(),
-            // Raw bytes in the cartridge window were padded down to its start.
-            (None, Contents::Cartridge(rom))
-                if image.format == Format::Raw && (1..rom.len()).contains(&file.len()) =>
-            {
-                let padding = rom.len() - file.len();
-                let address = CARTRIDGE.wrapping_add(padding as u16);
-                vec![Segment { address, bytes: rom[padding..].to_vec() }]
-            }
-            (None, Contents::Cartridge(rom)) => {
-                is_cartridge = true;
+    pub(crate) fn of(image: &Image) -> Self {
+        let is_decb = image.format == Format::Decb;
+        let exec = if is_decb { image.exec } else { Some(image.entry) };
+        let (segments, is_cartridge) = match (&image.contents, image.format) {
+            (Contents::Cartridge(rom), Format::Cartridge | Format::Source) => {
                 let bank = |bytes: &[u8]| Segment { address: CARTRIDGE, bytes: bytes.to_vec() };
-                rom.chunks(BANK_SIZE).map(bank).collect()
+                (rom.chunks(BANK_SIZE).map(bank).collect(), true)
             }
+            _ => (image.segments.clone(), false),
         };
         let blocks = join_neighbours(segments);
-        if image.format == Format::Decb {
-            let records = blocks
-                .iter()
-                .map(|block| block.bytes.len() + DECB_HEADER * block.bytes.len().div_ceil(0xFFFF));
-            loses_framing = records.sum::<usize>() + DECB_HEADER != file.len();
-        }
+        let record_size =
+            |block: &Segment| block.bytes.len() + DECB_HEADER * block.bytes.len().div_ceil(0xFFFF);
+        let rebuilt_size = blocks.iter().map(record_size).sum::<usize>() + DECB_HEADER;
+        let loses_framing = is_decb && rebuilt_size != image.file_size;
 
         let mut owners = vec![None; 0x1_0000];
         let mapped = if is_cartridge { 1 } else { blocks.len() };
@@ -116,7 +102,7 @@ impl Layout {
 /// An assembler joins segments that follow one another, and an instruction may span two.
 fn join_neighbours(segments: Vec<Segment>) -> Vec<Segment> {
     let mut blocks: Vec<Segment> = Vec::new();
-    for segment in segments.into_iter().filter(|segment| !segment.bytes.is_empty()) {
+    for segment in segments {
         match blocks.last_mut() {
             Some(last)
                 if usize::from(last.address) + last.bytes.len() == segment.address.into() =>
@@ -127,22 +113,4 @@ fn join_neighbours(segments: Vec<Segment>) -> Vec<Segment> {
         }
     }
     blocks
-}
-
-const DECB_HEADER: usize = 5;
-
-/// A DECB file's segments and exec address as stored. Its image has neither an exec address of
-/// zero nor the segments of a program that lies in the cartridge window.
-fn decb_records(mut file: &[u8]) -> Option<(Vec<Segment>, u16)> {
-    let mut segments = Vec::new();
-    loop {
-        let (&[kind, a, b, c, d], body) = file.split_first_chunk::<DECB_HEADER>()?;
-        let address = u16::from_be_bytes([c, d]);
-        if kind != 0 {
-            return Some((segments, address));
-        }
-        let (bytes, rest) = body.split_at_checked(u16::from_be_bytes([a, b]).into())?;
-        segments.push(Segment { address, bytes: bytes.to_vec() });
-        file = rest;
-    }
 }

@@ -21,8 +21,6 @@ pub use listing::{Block, Disassembly, Equate, Line};
 /// What an image does not say.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
-    /// The image's file. Loading forgets some of its layout, which the source must give back.
-    pub file: &'a [u8],
     /// More places where code starts.
     pub entries: &'a [Entry],
     /// Whether firmware entry points are the Dragon's rather than the Color Computer's.
@@ -40,7 +38,7 @@ pub struct Entry {
 
 /// Disassembles an image, in time linear in its size.
 pub fn disassemble(image: &Image, options: &Options) -> Disassembly {
-    let layout = layout::Layout::of(image, options.file);
+    let layout = layout::Layout::of(image);
     let flow = flow::Flow::trace(&layout, image, options.entries);
     listing::list(&layout, &flow, image, options)
 }

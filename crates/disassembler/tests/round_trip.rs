@@ -25,8 +25,8 @@ fn load(name: &str, file: &[u8], address: Option<u16>) -> Image {
     Image::load(Path::new(name), &options, &OneFile(file)).unwrap()
 }
 
-fn rebuild(image: &Image, file: &[u8], entries: &[Entry]) -> Assembly {
-    let source = disassemble(image, &Options { file, entries, is_dragon: false }).to_string();
+fn rebuild(image: &Image, entries: &[Entry]) -> Assembly {
+    let source = disassemble(image, &Options { entries, is_dragon: false }).to_string();
     assemble(Path::new("out.asm"), source.as_bytes(), &Default::default(), &OneFile(&[]))
         .unwrap_or_else(|errors| panic!("{errors}"))
 }
@@ -80,7 +80,7 @@ proptest! {
             Symbol { name, value: i32::from(origin) + i32::from(offset) - 10, kind }
         }));
         let entry = |&offset: &u16| Entry { bank: 0, address: origin.wrapping_add(offset) };
-        let assembly = rebuild(&image, &file, &Vec::from_iter(offsets.iter().map(entry)));
+        let assembly = rebuild(&image, &Vec::from_iter(offsets.iter().map(entry)));
         prop_assert_eq!(assembly.warnings().to_string(), "");
         prop_assert_eq!(assembly.segments(), [Segment { address: origin, bytes: file }]);
     }
@@ -99,7 +99,7 @@ proptest! {
             entries.push(Entry { bank: 0, address });
         }
         file.extend([0xFF, 0, 0].iter().chain(&exec.to_be_bytes()));
-        let assembly = rebuild(&load("in.bin", &file, None), &file, &entries);
+        let assembly = rebuild(&load("in.bin", &file, None), &entries);
         prop_assert_eq!(OutputFormat::Decb.encode(&assembly, Path::new("out.bin")).unwrap(), file);
     }
 }
@@ -120,7 +120,7 @@ fn every_opcode_comes_back_with_every_second_byte() {
             }
             let entry = |offset| Entry { bank: 0, address: 0x4000 + offset as u16 };
             let entries = Vec::from_iter((0..file.len()).step_by(SLOT).map(entry));
-            let assembly = rebuild(&load("in.raw", &file, Some(0x4000)), &file, &entries);
+            let assembly = rebuild(&load("in.raw", &file, Some(0x4000)), &entries);
             assert!(assembly.raw() == file, "{prefix:02X?} and opcodes from ${first:02X}");
         }
     }

@@ -88,6 +88,12 @@ pub struct Image {
     pub contents: Contents,
     /// The address of its first instruction.
     pub entry: u16,
+    /// Its segments as the file gives them, in order. A cartridge file has none.
+    pub segments: Vec<Segment>,
+    /// The exec address that the file gives, which need not be its entry.
+    pub exec: Option<u16>,
+    /// The file's length in bytes.
+    pub file_size: usize,
     /// Its symbols, which may be none.
     pub symbols: Symbols,
     /// Its source lines, which may be none.

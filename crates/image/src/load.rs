@@ -74,6 +74,7 @@ impl Image {
     ) -> Result<Self, ImageError> {
         let in_file = |fault: Fault| fault.in_file(path);
         let bytes = read_program(path, loader)?;
+        let file_size = bytes.len();
         let mut image = match options.load.filter(|_| !is_named_as_source(path)) {
             Some(address) => Self::from_raw(path, address, &bytes).map_err(in_file)?,
             None => match identify(path, &bytes).map_err(in_file)? {
@@ -86,6 +87,12 @@ impl Image {
                     .map_err(in_file)?,
             },
         };
+        if let (Some(name), None) = (&options.file, &image.stored_name) {
+            image
+                .notices
+                .push(format!("ignoring --file {name}: {} is no tape or disk", path.display()));
+        }
+        image.file_size = file_size;
         image.entry = options.exec.unwrap_or(image.entry);
         image.add_symbol_files(&options.symbols, loader)?;
         Ok(image)
@@ -99,6 +106,9 @@ impl Image {
             is_for_dragon: matches!(format, Format::Dragon | Format::Vdk),
             entry: contents.start(),
             contents,
+            segments: Vec::new(),
+            exec: None,
+            file_size: 0,
             symbols: Symbols::default(),
             lines: Lines::default(),
             reserved: Vec::new(),
@@ -176,7 +186,8 @@ impl Image {
         let exec = (!is_settled).then(|| entry::autostart(&program)).flatten().or(program.exec);
         // Whatever its END says, a cartridge with a first byte starts there.
         let has_cartridge_start = program.segments.iter().any(|segment| segment.address == 0xC000);
-        let mut image = Self::new(path, format, Contents::from_segments(program.segments));
+        let mut image = Self::new(path, format, Contents::from_segments(program.segments.clone()));
+        (image.segments, image.exec) = (program.segments, program.exec);
         if !(has_cartridge_start && matches!(image.contents, Contents::Cartridge(_))) {
             image.entry = exec.unwrap_or(first);
         }
