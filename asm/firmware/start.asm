@@ -1,7 +1,7 @@
 ; From reset to the program.
 
 ; RAM is unusable until the SAM knows its size, so nothing is called before S is set.
-Reset   ldx   #KEY_ROWS
+StartUp ldx   #KEY_ROWS
         clr   1,x                 ; select the direction registers
         clr   3,x
         clr   ,x                  ; rows in

@@ -1,5 +1,6 @@
 ; Low RAM, where BASIC keeps it and so where programs look for it.
 
+DEVICE          equ   $6F         ; where text goes: 0 screen, $FF tape, $FE printer
 WARM_FLAG       equ   $71         ; WARM if reset should jump through WARM_VECTOR
 WARM_VECTOR     equ   $72
 CURSOR          equ   $88
@@ -17,11 +18,13 @@ CASE_LOCK       equ   $0149       ; $FF for capitals
 CASE_LOCK       equ   $011A
         endc
 ROLLOVER        equ   $0152       ; a byte a column, with a 0 for each key that is held
+ALL_COLUMNS     equ   $0151       ; Dragon only: the same for the whole keyboard
 JOYSTICKS       equ   $015A       ; right X, right Y, left X, left Y
 HOOKS           equ   $015E
 HOOKS_END       equ   $01A9
 SCREEN          equ   $0400
 SCREEN_END      equ   $0600
+LINE_LENGTH     equ   32
 
 WARM            equ   $55
 BLANK           equ   $60         ; a space, as the VDG wants it
