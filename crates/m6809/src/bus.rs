@@ -32,6 +32,10 @@ pub trait Bus {
     fn interrupt_lines(&mut self) -> InterruptLines {
         InterruptLines::NONE
     }
+
+    /// Not a cycle: the opcode just fetched is not in the data sheet. Any prefix is its high byte.
+    #[inline]
+    fn undocumented(&mut self, _opcode: u16) {}
 }
 
 /// A set of asserted interrupt inputs. Combine them with `|`.

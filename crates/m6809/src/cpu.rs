@@ -61,6 +61,9 @@ macro_rules! dispatch {
         match $code {
             $($(code if code == const { ($high << 4) | $low } => {
                 const OPCODE: Opcode = TABLE[($high << 4) | $low];
+                if const { OPCODE.mnemonic.is_none() && !matches!(OPCODE.code, 0x10 | 0x11) } {
+                    $bus.undocumented(OPCODE.code);
+                }
                 $cpu.execute($bus, OPCODE.operation, OPCODE.mode, code)
             })*)*
             _ => unreachable!("the arms cover every byte"),
@@ -103,6 +106,9 @@ impl Cpu {
             return Step::Plain;
         }
         let opcode = Opcode::decode(u16::from_be_bytes([prefix, code]));
+        if opcode.mnemonic.is_none() {
+            bus.undocumented(opcode.code);
+        }
         self.execute(bus, opcode.operation, opcode.mode, code)
     }
 

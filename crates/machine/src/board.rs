@@ -8,6 +8,7 @@ use cyclescope_m6809::{Bus, InterruptLines};
 use crate::Config;
 use crate::clock::Clock;
 use crate::memory::Memory;
+use crate::oddity::{Oddity, is_absent_register};
 use crate::peripherals::Peripherals;
 use crate::sam::{Rate, Sam};
 use crate::video::Video;
@@ -21,6 +22,8 @@ pub(crate) struct Board {
     lines: InterruptLines,
     /// The latest byte on the data bus, which an unmapped address reads back.
     floating: u8,
+    /// Those of the latest step, until the observer has seen them.
+    pub(crate) oddities: Vec<Oddity>,
     pub(crate) video: Video,
     pub(crate) peripherals: Peripherals,
     pub(crate) memory: Memory,
@@ -35,6 +38,7 @@ impl Board {
             deadline_tick: 0,
             lines: InterruptLines::NONE,
             floating: 0,
+            oddities: Vec::new(),
             video: Video::new(config.model),
             peripherals: Peripherals::new(config, memory.cartridge_autostarts()),
             memory,
@@ -104,6 +108,10 @@ impl Board {
     fn read_unpaged(&mut self, address: u16) -> u8 {
         self.time_access(address);
         if !(0xFF00..=0xFF3F).contains(&address) {
+            let is_disk_rom = matches!(address, 0xC000..=0xDFFF);
+            if is_absent_register(address) || (is_disk_rom && self.memory.read(address).is_none()) {
+                self.note(Oddity::Read(address));
+            }
             return self.peek(address);
         }
         let (data, disturbed) = self.peripherals.read(address, self.clock.now());
@@ -117,6 +125,16 @@ impl Board {
     fn write_unpaged(&mut self, address: u16, data: u8) {
         self.time_access(address);
         self.poke(address, data);
+        if is_absent_register(address) {
+            self.note(Oddity::Write(address, data));
+        }
+    }
+
+    /// The deadline ends the run's inner loop, which so needs no test of its own for oddities.
+    #[cold]
+    fn note(&mut self, oddity: Oddity) {
+        self.oddities.push(oddity);
+        self.set_deadline(0);
     }
 
     fn time_access(&mut self, address: u16) {
@@ -197,5 +215,10 @@ impl Bus for Board {
     #[inline(always)]
     fn interrupt_lines(&mut self) -> InterruptLines {
         self.lines
+    }
+
+    #[inline(always)]
+    fn undocumented(&mut self, opcode: u16) {
+        self.note(Oddity::Opcode(opcode));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use cyclescope_m6809::{Bus, Cpu, InterruptLines, Registers, Step};
 
 use crate::board::Board;
-use crate::{Config, ConfigError, Input, Model, Picture};
+use crate::{Config, ConfigError, Input, Model, Oddity, Picture};
 
 /// Watches a run without changing it. `()` watches nothing, and costs nothing.
 pub trait Observer {
@@ -18,6 +18,11 @@ pub trait Observer {
     /// Called after each step, and may stop the run. One [`Step::Wait`] can cover many cycles.
     #[inline(always)]
     fn after_step(&mut self, _step: Step, _machine: &Machine) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    /// Called after [`Self::after_step`] for each oddity of that step, and may stop the run.
+    fn on_oddity(&mut self, _oddity: Oddity, _machine: &Machine) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }
 }
@@ -42,6 +47,7 @@ pub struct Machine {
     cpu: Cpu,
     board: Box<Board>,
     model: Model,
+    latest_step_address: u16,
 }
 
 impl Machine {
@@ -49,7 +55,8 @@ impl Machine {
     pub fn new(config: &Config) -> Result<Self, ConfigError> {
         config.check()?;
         let board = Box::new(Board::new(config));
-        let mut machine = Self { cpu: Cpu::default(), board, model: config.model };
+        let mut machine =
+            Self { cpu: Cpu::default(), board, model: config.model, latest_step_address: 0 };
         machine.reset();
         Ok(machine)
     }
@@ -67,7 +74,9 @@ impl Machine {
                 break Stop::TimeUp;
             }
             self.board.attend(tick);
-            if let ControlFlow::Break(stop) = self.run_to_deadline(observer) {
+            let stop = self.run_to_deadline(observer);
+            let verdict = self.report_oddities(observer);
+            if let Some(stop) = stop.break_value().or(verdict.break_value()) {
                 break stop;
             }
         };
@@ -75,9 +84,17 @@ impl Machine {
         stop
     }
 
+    fn report_oddities(&mut self, observer: &mut impl Observer) -> ControlFlow<Stop> {
+        let mut oddities = self.board.oddities.iter();
+        let verdict = oddities.try_for_each(|&oddity| observer.on_oddity(oddity, self));
+        self.board.oddities.clear();
+        verdict.map_break(|()| Stop::Observer)
+    }
+
     #[inline(never)]
     fn run_to_deadline<O: Observer>(&mut self, observer: &mut O) -> ControlFlow<Stop> {
         loop {
+            self.latest_step_address = self.cpu.registers.pc;
             let step = if O::SEES_WRITES {
                 self.cpu.step(&mut Tapped { board: &mut self.board, observer })
             } else {
@@ -121,6 +138,12 @@ impl Machine {
         &self.cpu
     }
 
+    /// PC as it was before the latest step: the address of the instruction that has just run.
+    #[inline]
+    pub fn latest_step_address(&self) -> u16 {
+        self.latest_step_address
+    }
+
     /// The CPU's registers, to change them.
     pub fn registers_mut(&mut self) -> &mut Registers {
         &mut self.cpu.registers
@@ -154,6 +177,11 @@ impl Machine {
     /// The latest field that the beam has finished.
     pub fn picture(&self) -> &Picture {
         self.board.video.picture()
+    }
+
+    /// Whether the RAM that is set to be shown holds one byte throughout.
+    pub fn screen_is_blank(&self) -> bool {
+        self.board.memory.screen_is_blank()
     }
 
     /// Starts to collect sound at this many samples a second, or stops.
@@ -196,5 +224,10 @@ impl<O: Observer> Bus for Tapped<'_, O> {
     #[inline]
     fn interrupt_lines(&mut self) -> InterruptLines {
         self.board.interrupt_lines()
+    }
+
+    #[inline]
+    fn undocumented(&mut self, opcode: u16) {
+        self.board.undocumented(opcode);
     }
 }

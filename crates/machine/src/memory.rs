@@ -18,6 +18,8 @@ const UNFITTED: usize = CARTRIDGE + ROM_SIZE;
 /// A page that takes the writes which reach nothing.
 const SINK: usize = UNFITTED + 0x100;
 const END: usize = SINK + 0x100;
+/// The bytes in a screen, by the SAM's V.
+const SCREEN_SIZES: [u16; 8] = [512, 1024, 2048, 1536, 3072, 3072, 6144, 6144];
 
 #[derive(Clone)]
 pub(crate) struct Memory {
@@ -90,6 +92,14 @@ impl Memory {
     /// The address lines that reach the RAM. A 32K machine has no use for A15.
     pub(crate) fn ram_address_mask(&self) -> u16 {
         self.sam.ram_address_mask() & if self.fitted == Ram::K32 { 0x7FFF } else { 0xFFFF }
+    }
+
+    pub(crate) fn screen_is_blank(&self) -> bool {
+        let byte = |offset: u16| {
+            let address = self.sam.video_base().wrapping_add(offset) & self.ram_address_mask();
+            self.bytes[usize::from(address)]
+        };
+        (1..SCREEN_SIZES[usize::from(self.sam.video_mode())]).all(|offset| byte(offset) == byte(0))
     }
 
     pub(crate) fn sam(&self) -> Sam {
