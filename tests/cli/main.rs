@@ -10,9 +10,11 @@ mod firmware;
 mod input;
 mod loading;
 mod mame;
+mod needs;
 mod probes;
 mod profile;
 mod projects;
+mod services;
 mod support;
 #[cfg(feature = "window")]
 mod window;

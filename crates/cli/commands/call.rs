@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use cyclescope_m6809::{Flag, Register, Registers};
 use cyclescope_measure::{Assignment, Call, CallEnding, CallReport};
-use cyclescope_runner::Session;
+use cyclescope_runner::{Ending, Session};
 use serde_json::json;
 
 use super::Outcome;
@@ -59,6 +59,10 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
         terminal::report_json(&to_json(&report))?;
     } else {
         terminal::report(&to_text(&report, &session))?;
+    }
+    let is_explained = matches!(report.ending, CallEnding::Stopped(Ending::Unmet(_)));
+    if let Some(notice) = session.notice().filter(|_| !is_explained) {
+        terminal::notice(&notice);
     }
     Ok(match report.ending {
         CallEnding::Returned => Outcome::Fine,

@@ -115,6 +115,9 @@ impl Running {
         // The files first: a recording is worth more than a report.
         self.save(run.session(), &dumps, artifacts)?;
         self.report(&run)?;
+        if let Some(notice) = run.notice() {
+            terminal::notice(&notice);
+        }
         Ok(self.finding(&run).into())
     }
 

@@ -55,6 +55,11 @@ impl Run {
         self.ending
     }
 
+    /// What the program probably lacks, unless its ending has said what it does.
+    pub fn notice(&self) -> Option<String> {
+        self.session.notice().filter(|_| !matches!(self.ending, Some(Ending::Unmet(_))))
+    }
+
     /// Runs on to the start of the `fields`th field from now, unless it ends first.
     pub fn advance(&mut self, fields: u64) {
         if self.ending.is_some() {

@@ -59,8 +59,7 @@ pub(crate) fn boot(setup: &Setup, image: &Image) -> Result<Machine, BootError> {
     }
     let mut machine = Machine::new(&config)?;
     let ready = ready_addresses(setup, image, &machine);
-    let stop = machine
-        .run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut StopAt::new(&ready, &mut ()));
+    let stop = machine.run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut StopAt(&ready));
     match (&image.contents, stop) {
         (Contents::Cartridge(_), Stop::Observer) => {}
         // An unknown BASIC that is still running has had time to reach its prompt.

@@ -4,13 +4,19 @@
 
 mod boot;
 mod breakpoint;
+mod firmware_map;
+mod hd6309;
+mod lookout;
+mod need;
 mod rom;
 mod script;
 mod session;
 mod stack;
+mod watch;
 
 pub use boot::{BootError, Setup};
 pub use breakpoint::Breakpoint;
+pub use need::Need;
 pub use rom::{Rom, RomError};
 pub use script::{Script, ScriptError};
 pub use session::{Ending, Session};

@@ -9,8 +9,10 @@ use cyclescope_m6809::Registers;
 use cyclescope_machine::{Input, Machine, Observer, Stop};
 
 use crate::boot::boot;
-use crate::breakpoint::StopAt;
-use crate::{BootError, Breakpoint, Script, Setup};
+use crate::lookout::Lookout;
+use crate::need::{NO_6309, NO_COCO3};
+use crate::watch::Watch;
+use crate::{BootError, Breakpoint, Need, Script, Setup, hd6309};
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub enum Ending {
     Observer,
     /// The CPU ran the halt opcode at this address.
     Halted(u16),
+    /// The program cannot go on without a part of BASIC, or hardware that is not emulated.
+    Unmet(Need),
 }
 
 /// A booted machine with its program and its input.
@@ -32,6 +36,7 @@ pub struct Session {
     machine: Machine,
     image: Arc<Image>,
     firmware_symbols: Arc<Symbols>,
+    lookout: Lookout,
     entry_cycle: u64,
     entry_tick: u64,
     script: Arc<Script>,
@@ -44,6 +49,7 @@ impl Session {
     pub fn start(setup: &Setup, image: Image) -> Result<Self, BootError> {
         let machine = boot(setup, &image)?;
         Ok(Self {
+            lookout: Lookout::new(setup, &image, &machine),
             image: image.into(),
             firmware_symbols: setup.rom.symbols.clone().unwrap_or_default().into(),
             entry_cycle: machine.cycle(),
@@ -112,19 +118,25 @@ impl Session {
         until: Option<&Breakpoint>,
         observer: &mut O,
     ) -> Ending {
-        let addresses = until.map(|breakpoint| breakpoint.address);
+        let address = until.map(|breakpoint| breakpoint.address);
         while self.machine.tick() < tick {
             let next_event = self.play_due_events();
-            match self
-                .machine
-                .run_to(tick.min(next_event), &mut StopAt::new(addresses.as_slice(), observer))
-            {
-                Stop::Halted => return Ending::Halted(self.registers().pc.wrapping_sub(1)),
-                Stop::TimeUp => {}
-                _ if until.is_some_and(|breakpoint| self.is_at(breakpoint)) => {
+            let mut watch = Watch::new(address, &mut self.lookout, observer);
+            let stop = self.machine.run_to(tick.min(next_event), &mut watch);
+            match (stop, watch.need) {
+                (Stop::TimeUp, _) => {}
+                (Stop::Halted, _) => {
+                    let address = self.registers().pc.wrapping_sub(1);
+                    let need = self.lookout.after_halt(address, &self.machine);
+                    return need.map_or(Ending::Halted(address), Ending::Unmet);
+                }
+                _ if self.machine.cpu().is_running()
+                    && until.is_some_and(|breakpoint| self.is_at(breakpoint)) =>
+                {
                     return Ending::Reached;
                 }
-                _ if addresses == Some(self.registers().pc) => {}
+                (_, Some(need)) => return Ending::Unmet(need),
+                _ if address == Some(self.registers().pc) => {}
                 _ => return Ending::Observer,
             }
         }
@@ -189,16 +201,36 @@ impl Session {
 
     /// What went wrong, if an ending is the program's fault.
     pub fn explain(&self, ending: Ending) -> Option<String> {
-        let Ending::Halted(address) = ending else { return None };
-        let (opcode, place) = (self.peek(address), self.describe(address));
-        Some(format!(
-            "the CPU ran the halt opcode ${opcode:02X} at {place}; it has probably jumped into data"
-        ))
+        let trouble = match ending {
+            Ending::Halted(address) => self.explain_halt(address),
+            Ending::Unmet(need) => need.message(self),
+            _ => return None,
+        };
+        // A CoCo 3's program soon goes astray here, and where it does says little.
+        Some(match self.lookout.coco3_clue().filter(|_| !trouble.contains(NO_COCO3)) {
+            Some(clue) => format!("{trouble}. The program {clue}, so it may need {NO_COCO3}"),
+            None => trouble,
+        })
+    }
+
+    /// What the program probably needs and lacks, going by its run so far. It may still work.
+    pub fn notice(&self) -> Option<String> {
+        self.lookout.notice(self)
     }
 
     /// The highest S that leaves room for a stack clear of the program and of `also_avoid`.
     pub fn free_stack(&self, also_avoid: &[Range<usize>]) -> Option<u16> {
         crate::stack::free_stack(&self.image, &self.machine, also_avoid)
+    }
+
+    fn explain_halt(&self, address: u16) -> String {
+        let (opcode, place) = (self.peek(address), self.describe(address));
+        let or_6309 = hd6309::instead_of_halt(opcode)
+            .map(|name| format!(", or means {name} and needs {NO_6309}"))
+            .unwrap_or_default();
+        format!(
+            "the CPU ran the halt opcode ${opcode:02X} at {place}; it has probably jumped into data{or_6309}"
+        )
     }
 
     /// Returns the tick of the next event.

@@ -79,7 +79,8 @@ impl<'a> App<'a> {
         }
         let (session, was_paused) = (self.run.session(), self.paused);
         let mut status = format!("{}   field {field}", session.machine().model().name());
-        if let Some(trouble) = self.run.ending().and_then(|ending| session.explain(ending)) {
+        let trouble = self.run.ending().and_then(|ending| session.explain(ending));
+        if let Some(trouble) = trouble.or_else(|| self.run.notice()) {
             status = format!("{status}   {trouble}");
         }
         let rgba = session.machine().picture().to_rgba(self.options.artifacts);

@@ -1,0 +1,47 @@
+//! What a 6309 makes of the opcodes that the 6809 leaves undefined.
+
+/// How strongly an opcode says that the program was written for a 6309.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    /// A 6809 takes it for another kind or length of instruction, and loses its way.
+    Derails(&'static str),
+    /// A 6809 does something else and carries on.
+    Misleads,
+    /// Tests for a 6309 use it, or 6809 programs run it by accident.
+    Weak,
+}
+
+/// `opcode` has its prefix in the high byte.
+pub(crate) fn evidence(opcode: u16) -> Option<Evidence> {
+    use Evidence::*;
+    let (row, column) = ((opcode >> 4) & 0xF, opcode & 0xF);
+    Some(match opcode {
+        0x1030..=0x1037 => Derails("register-to-register arithmetic"),
+        0x1038..=0x103B => Derails("push or pull of W"),
+        0x1086 => Derails("LDW"),
+        0x1080..=0x1082 | 0x1084 | 0x1085 | 0x1088..=0x108B => Derails("16-bit arithmetic"),
+        0x1130..=0x1137 => Derails("bit operation"),
+        0x1138..=0x113B => Derails("TFM"),
+        0x113C => Derails("BITMD"),
+        0x113D => Derails("LDMD"),
+        0x118D | 0x119D | 0x11AD | 0x11BD => Derails("DIVD"),
+        0x1040..=0x105F | 0x1140..=0x115F => Weak,
+        // The rest of the arithmetic on D and W; LDQ and STQ; then that on E and F, DIVQ and MULD.
+        0x1090..=0x10BF if column <= 0xB => Misleads,
+        0x10D0..=0x10FF if matches!(column, 0xC | 0xD) => Misleads,
+        0x1180..=0x11FF if matches!(column, 0 | 1 | 6 | 7 | 0xB) => Misleads,
+        0x1180..=0x11BF if column >= 0xE => Misleads,
+        // OIM, AIM, EIM and TIM.
+        0x00..=0x7F if matches!(row, 0 | 6 | 7) && matches!(column, 1 | 2 | 5 | 0xB) => Weak,
+        _ => return None,
+    })
+}
+
+/// The 6309's instruction for an opcode that halts a 6809.
+pub(crate) fn instead_of_halt(opcode: u8) -> Option<&'static str> {
+    match opcode {
+        0x14 => Some("SEXW"),
+        0xCD => Some("LDQ"),
+        _ => None,
+    }
+}

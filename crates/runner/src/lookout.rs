@@ -1,0 +1,256 @@
+//! Watching a run for signs that the program needs something that is not here.
+//!
+//! A sign that the program cannot go on stops it. A weaker one is only remembered.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use cyclescope_image::{Contents, Image};
+use cyclescope_m6809::{Flag, Step};
+use cyclescope_machine::{Machine, Oddity};
+
+use crate::firmware_map::{FirmwareMap, ROM};
+use crate::hd6309::{self, Evidence};
+use crate::need::{NO_COCO3, Need, Sign};
+use crate::{Session, Setup};
+
+const BANK_SIZE: usize = 0x4000;
+const BANK_SELECT: u16 = 0xFF40;
+/// The floppy command that programs send on their way in, to quieten a drive if there is one.
+const FORCE_INTERRUPT: u8 = 0xD0;
+const COCO3_ROM: u16 = 0xE000;
+const END_OF_ROMS: u16 = 0xFF00;
+const GIME_INIT: u16 = 0xFF90;
+const COCO_COMPATIBLE: u8 = 0x80;
+/// For IRQ and FIRQ: the register that lists its sources, and its switch in `GIME_INIT`.
+const GIME_INTERRUPTS: [(u16, u8); 2] = [(0xFF92, 0x20), (0xFF93, 0x10)];
+/// How long a program may take to show something.
+const PATIENCE_FIELDS: u64 = 60;
+/// A wait that gives up by itself counts to 65536, once or twice.
+const ENDLESS_POLLS: u32 = 3 << 16;
+/// Reads further apart than this many cycles are not one wait.
+const POLL_GAP: u64 = 100;
+/// Tests for a 6309 use fewer of its instructions than this.
+const MANY_OPCODES: usize = 4;
+
+#[derive(Clone)]
+pub(crate) struct Lookout {
+    firmware: Option<Arc<FirmwareMap>>,
+    /// Where interrupts have left the ROM, and so where their handlers may come back.
+    interrupted: BTreeSet<u16>,
+    has_cartridge: bool,
+    /// A cartridge of over 16K that has not switched banks yet.
+    is_unbanked: bool,
+    gime_init: u8,
+    gime_sources: [u8; 2],
+    /// The tick since which the program has looked like a CoCo 3's.
+    coco3_since: Option<u64>,
+    polls: u32,
+    latest_poll: u64,
+    /// The addresses of the first few opcodes that are weak evidence of a 6309.
+    weak_opcodes: Vec<u16>,
+    suspicion: Option<Need>,
+}
+
+impl Lookout {
+    pub(crate) fn new(setup: &Setup, image: &Image, machine: &Machine) -> Self {
+        let cartridge_size = match &image.contents {
+            Contents::Cartridge(rom) => rom.len(),
+            Contents::Binary(_) => 0,
+        };
+        let is_unbanked = cartridge_size > BANK_SIZE;
+        Self {
+            firmware: FirmwareMap::new(&setup.rom, setup.model).map(Arc::new),
+            interrupted: BTreeSet::new(),
+            has_cartridge: cartridge_size > 0,
+            is_unbanked,
+            gime_init: COCO_COMPATIBLE,
+            gime_sources: [0; 2],
+            coco3_since: is_unbanked.then(|| machine.tick()),
+            polls: 0,
+            latest_poll: 0,
+            weak_opcodes: Vec::new(),
+            suspicion: None,
+        }
+    }
+
+    /// The first address at which PC needs [`Self::after_jump`], and how many follow.
+    pub(crate) fn watched_addresses(&self) -> (u16, u16) {
+        let start = if self.firmware.is_some() { ROM.start } else { ROM.end };
+        let end = if self.has_cartridge { ROM.end } else { END_OF_ROMS };
+        (start, end - start)
+    }
+
+    #[inline(never)]
+    pub(crate) fn after_jump(&self, step: Step, machine: &Machine) -> Option<Need> {
+        let (target, caller) = (machine.cpu().registers.pc, machine.latest_step_address());
+        if !machine.cpu().is_running() {
+            return None;
+        }
+        let sign = if ROM.contains(&target) {
+            let firmware = self.firmware.as_ref()?;
+            let is_stray = firmware.is_stray(step, caller, machine)
+                && (step == Step::Call || !self.interrupted.contains(&target));
+            is_stray.then(|| rom_call(firmware, target))?
+        } else if machine.is_ram(target) {
+            return None;
+        } else if target < COCO3_ROM {
+            Sign::DiskCall(target)
+        } else {
+            Sign::Coco3Call(target)
+        };
+        Some(Need { sign, instruction: Some(caller) })
+    }
+
+    /// A halt in the firmware's filler that no jump led to: the program was entered there.
+    pub(crate) fn after_halt(&self, address: u16, machine: &Machine) -> Option<Need> {
+        let firmware = self.firmware.as_ref().filter(|map| map.is_gap(address, machine))?;
+        Some(Need { sign: rom_call(firmware, address), instruction: None })
+    }
+
+    #[inline(never)]
+    pub(crate) fn after_interrupt(&mut self, machine: &Machine) {
+        if ROM.contains(&machine.latest_step_address()) {
+            self.interrupted.insert(machine.latest_step_address());
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn after_wait(&self, machine: &Machine) -> Option<Need> {
+        self.expects_only_gime(machine).then_some(Need { sign: Sign::Coco3Wait, instruction: None })
+    }
+
+    pub(crate) fn after_oddity(&mut self, oddity: Oddity, machine: &Machine) -> Option<Need> {
+        let sign = match oddity {
+            Oddity::Read(address) => self.after_read(address, machine),
+            Oddity::Write(address, data) => {
+                self.after_write(address, data, machine);
+                None
+            }
+            Oddity::Opcode(opcode) => self.after_opcode(opcode, machine),
+            _ => None,
+        };
+        sign.map(|sign| Need { sign, instruction: Some(machine.latest_step_address()) })
+    }
+
+    /// What the program probably needs, though it is still running.
+    pub(crate) fn notice(&self, session: &Session) -> Option<String> {
+        let machine = session.machine();
+        let coco3 = self.coco3_since.and_then(|since| {
+            let waited = (machine.tick() - since) / machine.model().ticks_per_field();
+            let registers = machine.cpu().registers;
+            let is_listening = !(registers.flag(Flag::I) && registers.flag(Flag::F));
+            let symptom = if waited < PATIENCE_FIELDS {
+                return None;
+            } else if machine.screen_is_blank() {
+                "shows nothing"
+            } else if is_listening && self.expects_only_gime(machine) {
+                "gets no interrupt"
+            } else {
+                return None;
+            };
+            let clue = self.coco3_clue()?;
+            Some(format!("the program {clue} and {symptom}, so it may need {NO_COCO3}"))
+        });
+        coco3.or_else(|| Some(self.suspicion?.message(session)))
+    }
+
+    /// What the program has done that suits only a CoCo 3, as far as is known.
+    pub(crate) fn coco3_clue(&self) -> Option<&'static str> {
+        if self.gime_init & COCO_COMPATIBLE == 0 {
+            Some("turned off CoCo compatibility")
+        } else if self.has_gime_interrupts() {
+            Some("enabled the GIME's interrupts")
+        } else {
+            self.is_unbanked.then_some("is a cartridge of over 16K that switches no banks")
+        }
+    }
+
+    fn after_read(&mut self, address: u16, machine: &Machine) -> Option<Sign> {
+        let at = machine.latest_step_address();
+        let (opcode, postbyte) = (machine.peek(at), machine.peek(at.wrapping_add(1)));
+        if address < END_OF_ROMS {
+            // Programs also read here to look for `DK`, or to copy the ROMs to RAM.
+            let is_indirect_jump = matches!(opcode, 0x6E | 0xAD) && postbyte & 0x90 == 0x90;
+            let operand = machine.peek_word(machine.cpu().registers.pc.wrapping_sub(2));
+            if !is_indirect_jump && operand == address && matches!(address, 0xC004 | 0xC006) {
+                self.suspect(Sign::DiskAccess(address), machine);
+            }
+            return is_indirect_jump.then_some(Sign::DiskCall(address));
+        }
+        // CLR reads before it writes, and is how programs stop a drive or select bank 0.
+        if matches!(opcode, 0x0F | 0x6F | 0x7F) {
+            return None;
+        }
+        let sign = if is_floppy_register(address, machine) {
+            self.suspect(Sign::DiskAccess(address), machine);
+            Sign::DiskWait(address)
+        } else if GIME_INTERRUPTS.iter().any(|&(register, _)| register == address) {
+            Sign::Coco3Wait
+        } else {
+            return None;
+        };
+        let is_same_wait = machine.cycle() - self.latest_poll <= POLL_GAP;
+        self.polls = if is_same_wait { self.polls.saturating_add(1) } else { 1 };
+        self.latest_poll = machine.cycle();
+        (self.polls >= ENDLESS_POLLS).then_some(sign)
+    }
+
+    fn after_write(&mut self, address: u16, data: u8, machine: &Machine) {
+        match address {
+            BANK_SELECT => self.is_unbanked = false,
+            GIME_INIT => self.gime_init = data,
+            0xFF92 | 0xFF93 => self.gime_sources[usize::from(address & 1)] = data,
+            0xFF48 if data == FORCE_INTERRUPT => {}
+            // Where a Dragon has the controller, cartridges have their banks and sound chips.
+            _ if is_floppy_register(address, machine) && !machine.model().is_dragon() => {
+                self.suspect(Sign::DiskAccess(address), machine);
+            }
+            _ => {}
+        }
+        self.coco3_since = self.coco3_clue().map(|_| self.coco3_since.unwrap_or(machine.tick()));
+    }
+
+    fn after_opcode(&mut self, opcode: u16, machine: &Machine) -> Option<Sign> {
+        let at = machine.latest_step_address();
+        match hd6309::evidence(opcode)? {
+            Evidence::Derails(name) => return Some(Sign::Hd6309(name)),
+            Evidence::Weak if self.weak_opcodes.contains(&at) => {}
+            Evidence::Weak if self.weak_opcodes.len() + 1 < MANY_OPCODES => {
+                self.weak_opcodes.push(at);
+            }
+            _ => self.suspect(Sign::Hd6309Opcode(opcode), machine),
+        }
+        None
+    }
+
+    fn suspect(&mut self, sign: Sign, machine: &Machine) {
+        let instruction = Some(machine.latest_step_address());
+        self.suspicion.get_or_insert(Need { sign, instruction });
+    }
+
+    fn has_gime_interrupts(&self) -> bool {
+        let mut lines = GIME_INTERRUPTS.iter().zip(self.gime_sources);
+        lines.any(|(&(_, switch), sources)| self.gime_init & switch != 0 && sources != 0)
+    }
+
+    /// Whether the GIME's interrupts are enabled, and none that this machine could raise.
+    fn expects_only_gime(&self, machine: &Machine) -> bool {
+        let is_enabled = |control: u16| machine.peek(control) & 1 != 0;
+        self.has_gime_interrupts()
+            && !(is_enabled(0xFF01) || is_enabled(0xFF03))
+            && !(self.has_cartridge && is_enabled(0xFF23))
+    }
+}
+
+fn rom_call(firmware: &FirmwareMap, address: u16) -> Sign {
+    if firmware.is_other_familys_entry(address) {
+        Sign::OtherFamilyCall(address)
+    } else {
+        Sign::BasicCall(address)
+    }
+}
+
+fn is_floppy_register(address: u16, machine: &Machine) -> bool {
+    address & !3 == if machine.model().is_dragon() { 0xFF40 } else { 0xFF48 }
+}
