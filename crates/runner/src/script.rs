@@ -41,7 +41,7 @@ impl Script {
     }
 
     fn read_line(&mut self, line: &str) -> Result<(), String> {
-        if let Some(version) = line.strip_prefix(HEADER)
+        if let Some(version) = line.strip_prefix(HEADER).map(|rest| first_word(rest).0)
             && version.parse() != Ok(VERSION)
         {
             return Err(format!("this release reads version {VERSION}, not {version}; upgrade it"));

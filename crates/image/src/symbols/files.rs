@@ -114,8 +114,9 @@ fn names_beside(path: &Path, loader: &dyn Loader) -> Vec<PathBuf> {
 /// A list of symbols is a listing without lines.
 fn read_symbols(path: &Path, loader: &dyn Loader) -> Result<Listing, ImageError> {
     let file = read_file(path, loader)?;
-    let lines: Vec<String> =
-        text::lines(&text::normalize(&file)).map(|line| text::decode(line).into_owned()).collect();
+    let lines: Vec<String> = text::lines(&text::normalize(&file))
+        .map(|line| text::decode(line).replace('\u{A0}', " "))
+        .collect();
     let beside = std::cell::LazyCell::new(|| names_beside(path, loader));
     let find_source = |start: &str| -> Arc<Path> {
         let begins_so = |name: &&PathBuf| {

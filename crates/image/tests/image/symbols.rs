@@ -39,6 +39,7 @@ fn every_format_gives_the_same_names_however_it_is_saved() {
             clean.replace('\n', "\r").into_bytes(),
             format!("\u{FEFF}{}\x1A", clean.trim_end()).into_bytes(),
             [clean.as_bytes(), b"; caf\xE9\n"].concat(),
+            clean.replace("Start ", "Start\u{A0}").into_bytes(),
             utf16(u16::to_le_bytes),
             utf16(u16::to_be_bytes),
         ];
