@@ -8,7 +8,6 @@
 
         include "common/hardware.asm"
 
-ROW_BYTES       equ   32
 PAGE_SIZE       equ   96*ROW_BYTES
 PAGE_A          equ   $0400       ; one page is drawn while the other is shown
 PAGE_B          equ   PAGE_A+PAGE_SIZE
@@ -174,6 +173,7 @@ next@   leay  BOX_BYTES,y
         rts
 
         include "collision/boxes_overlap.asm"
+        include "collision/boxes_overlap_fast.asm"
 
 ; Bounce: the boxes at U and Y overlap. They met on the axis where the overlap is thinner. If
 ; they are still closing there, they trade speeds, as equal masses do.

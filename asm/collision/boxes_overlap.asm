@@ -1,3 +1,5 @@
+; The box test, as published.
+
 ; BoxesOverlap: do two upright rectangles overlap? Edges that touch are a hit.
 ; Four tests each look for a gap, and the first to find one returns.
 ; In:       Boxes = x, y, width, height of the first, then of the second

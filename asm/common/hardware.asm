@@ -30,3 +30,11 @@ SAM_M1          equ   $FFDC
 CARRY           equ   $01
 IRQ_MASK        equ   $10
 FIRQ_MASK       equ   $40
+
+; The games' screen: 256x192, where a pair of bits is one NTSC pixel.
+ROW_BYTES       equ   32
+SCREEN_BYTES    equ   192*ROW_BYTES
+FRAME_BUFFER    equ   $0400
+PAINT_BLUE      equ   $55
+PAINT_ORANGE    equ   $AA
+PAINT_WHITE     equ   $FF

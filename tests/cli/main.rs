@@ -7,6 +7,7 @@ mod call;
 mod disasm;
 mod examples;
 mod firmware;
+mod game;
 mod input;
 mod loading;
 mod mame;
