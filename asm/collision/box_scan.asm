@@ -6,7 +6,8 @@
 ; In:       PlayerX, PlayerY, the object lists and their counts
 ; Out:      C set for a hit, with U -> the object and A = its kind
 ; Clobbers: A, B, X, U, Boxes, flags H N Z V
-; Cycles:   SCAN
+; Cycles:   195 in an empty room. A pickup or drop that is missed adds 62 to 107, by
+;           BoxesOverlap's exit (with RTS, without the call)
 BoxScan ldd   <PlayerX
         std   <FirstX
         ldd   #PLAYER_WIDTH*256+PLAYER_HEIGHT

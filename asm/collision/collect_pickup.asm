@@ -5,7 +5,7 @@
 ; In:       U -> the pickup
 ; Out:      D = the points, which are added to Score; it stops at 65535
 ; Clobbers: RandomSeed, flags
-; Cycles:   COLLECT (with RTS, without the call)
+; Cycles:   116, or 129 for a key (with RTS, without the call)
 CollectPickup
         jsr   Random
         andb  #127

@@ -4,7 +4,7 @@
 ; In:       PlayerX, PlayerY, Doors, DoorCount, OpenDoors
 ; Out:      C set if so, with U -> the door
 ; Clobbers: A, B, X, U, flags N Z V
-; Cycles:   DOOR (with RTS, without the call)
+; Cycles:   25, and 19 for each door that is elsewhere (with RTS, without the call)
 DoorCheck
         ldu   <Doors
         ldx   <PlayerX            ; and PlayerY

@@ -6,7 +6,7 @@
 ; In:       PlayerAddress, PlayerSprite; the player and all objects drawn
 ; Out:      C set if one of the sprite's pixels differs
 ; Clobbers: A, B, X, Y, U, CollisionBuffer, RowsLeft, flags N Z V H
-; Cycles:   SPRITE with no hit, whatever is in the room (with RTS, without the call)
+; Cycles:   3656 with no hit, whatever is in the room (with RTS, without the call)
 SpriteCheck
         ldx   <PlayerAddress
         leax  CLEAN_BUFFER-FRAME_BUFFER,x

@@ -5,7 +5,7 @@
 ; In:       PlayerAddress, PlayerSprite, PlayerMask; the player and all objects drawn
 ; Out:      C set if ((clean | sprite) ^ frame) & mask is anywhere not zero
 ; Clobbers: A, B, X, Y, U, CollisionBuffer, RowsLeft, flags N Z V
-; Cycles:   STRIP with no hit, whatever is in the room (with RTS, without the call)
+; Cycles:   821 with no hit, whatever is in the room (with RTS, without the call)
 StripCheck
         ldx   <PlayerAddress
         leax  CLEAN_BUFFER-FRAME_BUFFER+ROW_BYTES,x

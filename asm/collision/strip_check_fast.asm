@@ -5,7 +5,7 @@
 ; In:       as for StripCheck
 ; Out:      C set if ((clean | sprite) ^ frame) & mask is anywhere not zero
 ; Clobbers: A, B, X, Y, U, flags N Z V
-; Cycles:   FAST with no hit, and no more with one (with RTS, without the call)
+; Cycles:   404 with no hit, and no more with one (with RTS, without the call)
 
 ; \1 is the strip's number, and X -> its row of the frame buffer.
 TestStrip macro

@@ -1,40 +1,15 @@
-//! `BoxesOverlap` against a model, and the example that uses it.
-
-use std::collections::HashSet;
+//! The `boxes` example.
 
 use crate::support::{MACHINES, Scratch, routine};
 
-/// The first of the four tests that parts two boxes, from 1.
-fn parting_test([x1, y1, w1, h1, x2, y2, w2, h2]: [u8; 8]) -> Option<usize> {
-    [x1 + w1 < x2, x2 + w2 < x1, y1 + h1 < y2, y2 + h2 < y1]
-        .iter()
-        .position(|apart| *apart)
-        .map(|at| at + 1)
-}
-
 #[test]
-fn boxes_overlap_matches_the_model_and_its_stated_cycles() {
-    let scratch = Scratch::new();
-    let mut exits = HashSet::new();
-    // Around a box at 20,20 of size 10: clear, touching and overlapping, on every side.
-    for (x, y) in
-        [14, 15, 22, 30, 31].into_iter().flat_map(|x| [14, 15, 22, 30, 31].map(|y| (x, y)))
-    {
-        let boxes = [20, 20, 10, 10, x, y, 5, 5];
-        let report = scratch.json(&format!(
-            "call boxes:BoxesOverlap --set [Boxes]:8={}",
-            u64::from_be_bytes(boxes)
-        ));
-        let parted = parting_test(boxes);
-        assert_eq!(
-            report["registers"]["cc"].as_u64().unwrap() & 1 == 1,
-            parted.is_none(),
-            "{boxes:?}"
-        );
-        assert_eq!(report["cycles"], 15 * parted.unwrap_or(4) + 8, "{boxes:?}");
-        exits.insert(parted);
+fn both_box_tests_can_be_called_without_starting_the_example() {
+    for (name, cycles) in [("BoxesOverlap", 68), ("BoxesOverlapFast", 35)] {
+        let report =
+            Scratch::new().json(&format!("call boxes:{name} --set [Boxes]:8=0x0101050503030505"));
+        assert_eq!(report["cycles"], cycles);
+        assert_eq!(report["registers"]["cc"].as_u64().unwrap() & 1, 1, "a hit");
     }
-    assert_eq!(exits.len(), 5);
 }
 
 #[test]

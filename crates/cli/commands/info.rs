@@ -55,6 +55,7 @@ fn to_json(project: &Project, archive: Option<&Archive>, image: Option<&Image>) 
         "format": format.map(|format| format.name()),
         "files": Vec::from_iter(files.map(|file| json!({ "name": file.name, "kind": file.kind.name() }))),
         "file": image.and_then(|image| image.stored_name.as_ref()),
+        "title": image.and_then(|image| image.title),
         "machine": image.map(|image| project.model(image).name()),
         "entry": image.map(|image| image.entry),
         "banks": image.and_then(banks),
@@ -84,6 +85,9 @@ fn to_text(project: &Project, archive: Option<&Archive>, image: Option<&Image>) 
         );
     }
     if let Some(image) = image {
+        if let Some(title) = image.title {
+            section("title", vec![title.into()]);
+        }
         if let Some(name) = &image.stored_name {
             section("file", vec![name.clone()]);
         }

@@ -82,6 +82,8 @@ pub struct Image {
     pub format: Format,
     /// Its name on its tape or disk.
     pub stored_name: Option<String>,
+    /// What it is, if it is a cartridge that is known by its checksum.
+    pub title: Option<&'static str>,
     /// Whether only a Dragon has its format.
     pub is_for_dragon: bool,
     /// Its bytes.

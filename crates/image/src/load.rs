@@ -95,6 +95,7 @@ impl Image {
         image.file_size = file_size;
         image.entry = options.exec.unwrap_or(image.entry);
         image.add_symbol_files(&options.symbols, loader)?;
+        image.add_known_names();
         Ok(image)
     }
 
@@ -103,6 +104,7 @@ impl Image {
             path: path.to_owned(),
             format,
             stored_name: None,
+            title: None,
             is_for_dragon: matches!(format, Format::Dragon | Format::Vdk),
             entry: contents.start(),
             contents,

@@ -1,0 +1,71 @@
+//! Cartridges that are recognised by their checksum, so that their owners get names in the table.
+//!
+//! Only addresses are kept here. Downland's come from pw32x's public reverse engineering.
+
+use crate::{Contents, Image, Symbol, SymbolKind};
+
+struct KnownCartridge {
+    title: &'static str,
+    size: usize,
+    crc32: u32,
+    labels: &'static [(&'static str, u16)],
+}
+
+const KNOWN: [KnownCartridge; 2] = [
+    KnownCartridge { title: "Downland 1.0", size: 8192, crc32: 0xA923_F5A2, labels: &[] },
+    KnownCartridge {
+        title: "Downland 1.1",
+        size: 8192,
+        crc32: 0x0229_C319,
+        labels: &[
+            ("FrameBuffer", 0x0400),
+            ("CleanBuffer", 0x1C00),
+            // These three are inline, so nothing calls them.
+            ("WaitInMainLoop", 0xC1E6),
+            ("BoxScan", 0xC257),
+            ("StripCheck", 0xC3DD),
+            ("WaitForField", 0xC201),
+            ("PlaySound", 0xC35F),
+            ("PlayerTouchesBox", 0xC37C),
+            ("UpdatePlayer", 0xC3B3),
+            ("TouchesRope", 0xC8B9),
+            ("TouchesTerrain", 0xCA9B),
+            ("UpdateBall", 0xCAB6),
+            ("DrawPickupsAndCheckDoors", 0xCCB1),
+            ("DrawPickups", 0xCF1D),
+            ("UpdateDrops", 0xCF53),
+            ("DrawRoom", 0xD24E),
+            ("RedrawObject", 0xD860),
+            ("DrawSprite", 0xD89B),
+            ("EraseSprite", 0xD8B5),
+            ("PrintString", 0xD8E2),
+            ("AddScore", 0xDB0C),
+            ("FieldInterrupt", 0xDC4D),
+            ("ReadJoystick", 0xDC66),
+        ],
+    },
+];
+
+impl Image {
+    /// Names that the user's own symbol files gave stay first.
+    pub(crate) fn add_known_names(&mut self) {
+        let Contents::Cartridge(rom) = &self.contents else { return };
+        let is_this = |known: &&KnownCartridge| {
+            known.size == rom.len() && known.crc32 == crc32fast::hash(rom)
+        };
+        let Some(known) = KNOWN.iter().find(is_this) else { return };
+        let names = if known.labels.is_empty() {
+            "whose routines' names are not known"
+        } else {
+            "so its routines have names"
+        };
+        self.notices.push(format!("{} is {}, {names}", self.path.display(), known.title));
+        self.title = Some(known.title);
+        let label = |&(name, address): &(&str, u16)| Symbol {
+            name: name.into(),
+            value: address.into(),
+            kind: SymbolKind::Label,
+        };
+        self.symbols.extend(known.labels.iter().map(label));
+    }
+}
