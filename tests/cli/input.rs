@@ -38,6 +38,7 @@ fn a_bad_line_is_named() {
         ("1 joystick right 64 0", "0 to 63"),
         ("1 joystick middle 0 0", "left or right"),
         ("1 type é", "no key types 'é'"),
+        (&format!("1 type {}", "!".repeat(600_000)), "passes 2000000 events"),
         ("# cyclescope input, version 2", "reads version 1"),
     ] {
         scratch.write("keys", format!("0 press A\n{line}\n"));

@@ -116,7 +116,7 @@ fn the_window_shows_the_screen_takes_keys_pauses_and_resizes() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn without_a_driver_or_a_server_it_names_the_cause_and_runs_headless() {
+fn without_a_library_driver_or_server_it_names_the_cause_and_runs_headless() {
     let (desktop, scratch) = (Desktop::new(), Scratch::new());
     let mut no_driver = scratch.command("run --frames 5");
     no_driver
@@ -125,9 +125,15 @@ fn without_a_driver_or_a_server_it_names_the_cause_and_runs_headless() {
         .env("VK_ICD_FILENAMES", "none");
     let mut no_server = scratch.command("run --frames 5");
     no_server.env("DISPLAY", "nonsense");
-    for (mut command, cause) in
-        [(no_driver, "mesa-vulkan-drivers"), (no_server, "cannot open a window")]
-    {
+    let mut no_library = scratch.command("run --frames 5");
+    scratch.write("broken/libxkbcommon-x11.so.0", "");
+    scratch.write("broken/libxkbcommon-x11.so", "");
+    no_library.env("DISPLAY", &desktop.display).env("LD_LIBRARY_PATH", "broken");
+    for (mut command, cause) in [
+        (no_library, "libxkbcommon-x11-0"),
+        (no_driver, "mesa-vulkan-drivers"),
+        (no_server, "cannot open a window"),
+    ] {
         let finished = Finished::from(command.output().unwrap());
         assert_eq!(finished.status, Some(0), "{}", finished.stderr);
         assert_mentions(&finished.stderr, &[cause, "running 5 fields headless"]);

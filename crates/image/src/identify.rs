@@ -82,7 +82,9 @@ fn by_content(bytes: &[u8], named: Option<Format>) -> Option<Format> {
     };
     let is_dsk = match named {
         Some(Format::Cartridge) => false,
-        Some(Format::Dsk) => has_files() || (bytes.len() > 0x400 && bytes.len() % 0x100 == 0),
+        Some(Format::Dsk) => {
+            has_files() || (bytes.len() > 0x400 && bytes.len().is_multiple_of(0x100))
+        }
         _ => is_disk_sized(bytes) && has_files(),
     };
     if has_vdk_header(bytes) {

@@ -12,6 +12,8 @@ const VERSION: u32 = 1;
 const TYPING_FIELDS: u64 = 3;
 /// Over two years of play.
 const MAX_FIELD: u64 = u32::MAX as u64;
+/// More than a file of the largest size could hold, but for `type`.
+const MAX_EVENTS: usize = 2_000_000;
 
 /// Timed input, to play or as recorded. `Display` gives the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -73,6 +75,9 @@ impl Script {
     fn type_text(&mut self, first_field: u64, typed: &str) -> Result<(), String> {
         let fields = (first_field..).step_by(2 * TYPING_FIELDS as usize);
         for (character, field) in typed.replace("\\n", "\n").chars().zip(fields) {
+            if self.events.len() > MAX_EVENTS {
+                return Err(format!("the script passes {MAX_EVENTS} events; type less"));
+            }
             let (key, shifted) = Key::for_character(character)
                 .ok_or_else(|| format!("no key types {character:?}; leave it out"))?;
             for key in shifted.then_some(Key::SHIFT).into_iter().chain([key]) {

@@ -33,7 +33,7 @@ impl<'a> Blocks<'a> {
     }
 
     fn byte_at(&self, bit: usize) -> Option<u8> {
-        let high = if bit % 8 == 0 { 0 } else { *self.tape.get(bit / 8 + 1)? };
+        let high = if bit.is_multiple_of(8) { 0 } else { *self.tape.get(bit / 8 + 1)? };
         Some((u16::from_le_bytes([*self.tape.get(bit / 8)?, high]) >> (bit % 8)) as u8)
     }
 
