@@ -43,3 +43,11 @@ fn a_source_with_errors_leaves_the_earlier_output_alone() {
     assert_mentions(&finished.stderr, &["t.asm:2", "t.asm:3", "^"]);
     assert_eq!(scratch.read("out"), b"earlier");
 }
+
+#[test]
+fn raw_output_with_a_gap_gets_a_notice() {
+    for (gap, noticed) in [("org $C100", true), ("rmb $FF", false)] {
+        let scratch = Scratch::with_source(&format!(" org $C000 / nop / {gap} / nop"));
+        assert_eq!(scratch.succeed("asm t.asm -o t.rom").stderr.contains("does not pad"), noticed);
+    }
+}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use cyclescope_assembler::Segment;
 use cyclescope_image::OutputFormat;
 use serde_json::json;
 
@@ -47,6 +48,12 @@ pub(crate) fn assemble(arguments: &Arguments) -> Result<Outcome> {
 
     let format = arguments.format.unwrap_or_else(|| OutputFormat::for_path(output));
     let bytes = format.encode(&assembly, output)?;
+    if format == OutputFormat::Raw && span(assembly.segments()) > bytes.len() {
+        terminal::notice(
+            "raw output does not pad the gaps between `org`s, so later code will be out of place; \
+             pad them with `fill`, or use --format decb",
+        );
+    }
     files::write(output, &bytes)?;
     if let Some(path) = list {
         files::write(path, assembly.listing().as_bytes())?;
@@ -67,4 +74,11 @@ pub(crate) fn assemble(arguments: &Arguments) -> Result<Outcome> {
         }))?;
     }
     Ok(Outcome::Fine)
+}
+
+/// From the lowest address to the highest.
+fn span(segments: &[Segment]) -> usize {
+    let start = |segment: &Segment| usize::from(segment.address);
+    let end = segments.iter().map(|segment| start(segment) + segment.bytes.len()).max();
+    end.unwrap_or(0) - segments.iter().map(start).min().unwrap_or(0)
 }
