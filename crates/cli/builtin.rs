@@ -17,10 +17,10 @@ pub(crate) struct Example {
 }
 
 pub(crate) const DEFAULT_EXAMPLE: &str = "boxes";
-pub(crate) const EXAMPLES: &[Example] = &[Example {
-    name: "boxes",
-    description: "Boxes that bounce off each other, using BoxesOverlap",
-}];
+pub(crate) const EXAMPLES: &[Example] = &[
+    Example { name: "boxes", description: "Boxes that bounce off each other, using BoxesOverlap" },
+    Example { name: "meteors", description: "A shoot-em-up on the box routines" },
+];
 
 impl Example {
     pub(crate) fn named(name: &Path) -> Option<&'static Self> {

@@ -13,6 +13,7 @@ mod input;
 mod known;
 mod loading;
 mod mame;
+mod meteors;
 mod needs;
 mod probes;
 mod profile;
