@@ -413,9 +413,10 @@ fn both_versions_play_the_same_game() {
 }
 
 /// A game in its hardest wave, whose player sweeps to and fro firing and never runs out.
-fn play_a_late_wave(defines: &[(&str, i32)], mut one_pass: impl FnMut(&mut Game)) {
+fn play_a_late_wave(defines: &[(&str, i32)], mut one_pass: impl FnMut(&mut Game)) -> Game {
     let (mut game, mut rng) = (quiet_game(defines), Rng::with_seed(4));
     game.poke("Wave", &[30]);
+    let started = game.session.field();
     for count in 0..6000 {
         if count % 30 == 0 {
             let x = [0, 32, 63][rng.usize(..3)];
@@ -428,6 +429,26 @@ fn play_a_late_wave(defines: &[(&str, i32)], mut one_pass: impl FnMut(&mut Game)
         one_pass(&mut game);
     }
     assert_eq!(game.byte("Mode"), PLAYING);
+    assert!(game.session.field() - started <= 6001, "fields were dropped");
+    game
+}
+
+#[test]
+fn a_long_fight_leaves_nothing_behind_in_the_sky() {
+    // With no ship and no banner, at the same point in the stars' twinkling.
+    let empty_sky = |mut game: Game| {
+        game.poke("Lives", &[0]);
+        game.poke("CityLeft", &[0]);
+        run_to(&mut game, "EndGame");
+        pass(&mut game, 1);
+        game.poke("BannerWanted", &game.symbol("NoBanner").to_be_bytes());
+        game.poke("OverTimer", &[255]);
+        pass(&mut game, 500);
+        run_to(&mut game, "MainLoop if [Clock]==0");
+        game.bytes("FRAME_BUFFER", 156 * 32)
+    };
+    let after = empty_sky(play_a_late_wave(&[], |game| pass(game, 1)));
+    assert!(after == empty_sky(quiet_game(&[])));
 }
 
 #[test]
