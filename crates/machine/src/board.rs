@@ -167,7 +167,7 @@ impl Board {
         }
         self.draw();
         self.memory.set_sam(sam);
-        self.video.follow_sam(self.clock.now(), &self.memory);
+        self.video.follow_sam(&self.memory);
         if sam.rate() != old.rate() {
             self.clock.set_rate(sam.rate());
         }

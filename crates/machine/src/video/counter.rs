@@ -33,6 +33,11 @@ pub(super) struct Counter {
     y_output: bool,
 }
 
+fn next_count(clocks: u8) -> u8 {
+    if clocks == 11 { 0 } else { clocks + 1 }
+}
+
+#[inline(always)]
 fn divider_output(divisor: u8, clocks: u8, input: bool) -> bool {
     match divisor {
         GROUND => false,
@@ -106,14 +111,16 @@ impl Counter {
         self.follow_x(x);
     }
 
+    #[inline(always)]
     fn set_low_bits(&mut self, low: u16) {
         if self.address & BIT_3 != 0 && low & BIT_3 == 0 {
-            self.x_clocks = (self.x_clocks + 1) % 12;
+            self.x_clocks = next_count(self.x_clocks);
         }
         self.address = (self.address & !0x0F) | low;
         self.follow_x(MODES[usize::from(self.mode)].0);
     }
 
+    #[inline(always)]
     fn follow_x(&mut self, divisor: u8) {
         let output = divider_output(divisor, self.x_clocks, self.address & BIT_3 != 0);
         if std::mem::replace(&mut self.x_output, output) && !output {
@@ -121,14 +128,16 @@ impl Counter {
         }
     }
 
+    #[inline(always)]
     fn set_bit_4(&mut self, high: bool) {
         if self.address & BIT_4 != 0 && !high {
-            self.y_clocks = (self.y_clocks + 1) % 12;
+            self.y_clocks = next_count(self.y_clocks);
         }
         self.address = (self.address & !BIT_4) | if high { BIT_4 } else { 0 };
         self.follow_y(MODES[usize::from(self.mode)].1);
     }
 
+    #[inline(always)]
     fn follow_y(&mut self, divisor: u8) {
         let output = divider_output(divisor, self.y_clocks, self.address & BIT_4 != 0);
         if std::mem::replace(&mut self.y_output, output) && !output {

@@ -89,9 +89,9 @@ impl Video {
     }
 
     /// Drawing must have caught up before the SAM changed.
-    pub(crate) fn follow_sam(&mut self, now: u64, memory: &Memory) {
+    pub(crate) fn follow_sam(&mut self, memory: &Memory) {
         self.counter.set_mode(memory.sam().video_mode());
-        self.plan(now, memory);
+        self.plan(memory);
     }
 
     pub(crate) fn catch_up(&mut self, now: u64, memory: &Memory) {
@@ -99,7 +99,7 @@ impl Video {
             let into_line = now.saturating_sub(self.line_start);
             self.advance(into_line.min(LINE_TICKS) as u16, memory);
             if into_line < LINE_TICKS {
-                return self.plan(now, memory);
+                return self.plan(memory);
             }
             self.next_line(memory);
         }
@@ -134,7 +134,7 @@ impl Video {
     }
 
     /// Sets the guard and the next wake-up. A step can overrun it, by less than a line.
-    fn plan(&mut self, now: u64, memory: &Memory) {
+    fn plan(&mut self, memory: &Memory) {
         let guard_from_line = ACTIVE_LINES.start - 1;
         if !(guard_from_line..ACTIVE_LINES.end).contains(&self.line) {
             let next_field =
@@ -143,7 +143,8 @@ impl Video {
             self.guard_length = 0;
             return;
         }
-        self.due = now + MAX_LAG_LINES * LINE_TICKS;
+        // Whole lines are the quickest to draw.
+        self.due = self.line_start + MAX_LAG_LINES * LINE_TICKS;
         // A repeated row takes the counter back, but never out of its 32 bytes.
         let mask = memory.ram_address_mask();
         let start = usize::from(self.counter.address() & mask & !31);
