@@ -1,0 +1,131 @@
+; Cavern: find each room's key, and leave by its door. The arrow keys or the right joystick run
+; and climb, and SPACE or the button jumps. It plays itself until a key is pressed.
+;
+; It runs from RAM. -D CARTRIDGE=1 builds it as a cartridge.
+; -D CHECK=n chooses how it learns that something touches the player:
+
+CHECK_BOXES     equ   0           ; BoxScan alone, every field
+CHECK_STRIPS    equ   1           ; StripCheck, and BoxScan after a hit
+CHECK_FAST      equ   2           ; StripCheckFast, likewise
+CHECK_SPRITE    equ   3           ; SpriteCheck, likewise
+
+        ifndef CHECK
+CHECK           equ   CHECK_STRIPS
+        endc
+        ifne  CHECK&~3
+        error CHECK must be 0, 1, 2 or 3
+        endc
+
+        include "common/hardware.asm"
+        include "cavern/variables.asm"
+
+        ifdef CARTRIDGE
+        org   $C000
+        else
+        org   VariablesEnd
+        endc
+
+Start   orcc  #IRQ_MASK|FIRQ_MASK
+        lds   #FRAME_BUFFER
+        clra
+        tfr   a,dp
+        jsr   ClearMemory
+        jsr   SetUpMachine
+        jsr   DrawLogo
+        jsr   UnpackArt
+        jsr   StartSelfPlay
+        lda   KEY_COLUMNS         ; forget the fields that have ended
+        jsr   WaitForField
+
+; Each pass starts as the picture ends.
+MainLoop
+        jsr   [State]
+        jsr   ReadPlayer
+        jsr   UpdateStatus
+        jsr   WaitForField
+        inc   <Clock
+        bra   MainLoop
+
+; Play: a field of play. It draws first, to be done before the beam comes back to the room.
+Play    jsr   EraseObjects
+        jsr   DrawObjects
+        jsr   MovePlayerOrDie
+        jmp   MoveEnemies
+
+MovePlayerOrDie
+        bsr   FindTouch
+        bcc   door@
+        cmpa  #KIND_ENEMY
+        lbeq  KillPlayer
+        jsr   TakePickup
+door@   jsr   DoorCheck
+        lbcs  PassDoor
+        jsr   MovePlayer
+        jsr   IsInAcid
+        lbeq  KillPlayer
+        rts
+
+; FindTouch: pixels say whether the player is touched, and boxes say by what.
+; Out:      as for BoxScan
+FindTouch
+        ifeq  CHECK-CHECK_STRIPS
+        jsr   StripCheck
+        endc
+        ifeq  CHECK-CHECK_FAST
+        jsr   StripCheckFast
+        endc
+        ifeq  CHECK-CHECK_SPRITE
+        jsr   SpriteCheck
+        endc
+        ifne  CHECK-CHECK_BOXES
+        bcc   done@
+        endc
+        jsr   BoxScan
+done@   rts
+
+; ClearMemory: zeroes the variables and both pictures.
+ClearMemory
+        ldx   #PageZero
+byte@   clr   ,x+
+        cmpx  #PageZeroEnd
+        blo   byte@
+        ldu   #VariablesEnd
+        ldx   #0
+        leay  ,x
+block@  pshu  x,y
+        pshu  x,y
+        pshu  x,y
+        pshu  x,y
+        cmpu  #FRAME_BUFFER
+        bhi   block@
+        rts
+
+        include "collision/strip_check.asm"
+        include "collision/strip_check_fast.asm"
+        include "collision/sprite_check.asm"
+        include "collision/box_scan.asm"
+        include "collision/boxes_overlap.asm"
+        include "collision/boxes_overlap_fast.asm"
+        include "collision/collect_pickup.asm"
+        include "collision/door_check.asm"
+        include "common/controls.asm"
+        include "common/machine.asm"
+        include "common/sound.asm"
+        include "common/text.asm"
+        include "cavern/art.asm"
+        include "cavern/unpack.asm"
+        include "cavern/rules.asm"
+        include "cavern/player.asm"
+        include "cavern/terrain.asm"
+        include "cavern/enemies.asm"
+        include "cavern/sprites.asm"
+        include "cavern/scenery.asm"
+        include "cavern/status.asm"
+        include "cavern/self_play.asm"
+        include "cavern/rooms.asm"
+        include "cavern/tunes.asm"
+
+        ifdef CARTRIDGE
+        fill  $FF,$10000-*        ; a 16K ROM
+        endc
+        end   Start
