@@ -169,23 +169,23 @@ PictureArt
         fcc   ".bbbbbb."
 
         Picture DiamondPicture
-        fcc   "..oooo.."
-        fcc   ".oooooo."
-        fcc   "oooooooo"
-        fcc   "........"
-        fcc   "oooooooo"
-        fcc   ".oooooo."
-        fcc   ".oooooo."
-        fcc   "..oooo.."
-        fcc   "..oooo.."
-        fcc   "...oo..."
+        fcc   "...o...."
+        fcc   "..ooo..."
+        fcc   "..o.o..."
+        fcc   ".o.ooo.."
+        fcc   "o.ooooo."
+        fcc   "ooooooo."
+        fcc   ".ooooo.."
+        fcc   "..ooo..."
+        fcc   "..ooo..."
+        fcc   "...o...."
 
 DROP_ROWS       equ   6
         Picture DropPicture
-        fcc   ".b.."
-        fcc   ".b.."
         fcc   ".w.."
-        fcc   "bww."
+        fcc   ".w.."
+        fcc   "www."
+        fcc   "www."
         fcc   "www."
         fcc   ".w.."
 
@@ -271,7 +271,7 @@ SHEET_BYTES     equ   4*TILE_ROWS
         fcc   "w.w.www.www.wwww"
         fcc   "www..wwwww..wwww"
 
-        Picture CrustTexture      ; rock that can be walked on
+        Picture CrustTexture      ; rock that can be walked on: a sheet for blue, one for orange
         fcc   "wwwwwwwwwwwwwwww"
         fcc   "oooooooooooooooo"
         fcc   "oooooooooooooooo"
@@ -280,6 +280,14 @@ SHEET_BYTES     equ   4*TILE_ROWS
         fcc   "..b......b......"
         fcc   ".bbbb.bb.bbb.bb."
         fcc   ".bbbbbbb.bbbbbb."
+        fcc   "wwwwwwwwwwwwwwww"
+        fcc   "oooooooooooooooo"
+        fcc   "oooooooooooooooo"
+        fcc   "oo.ooooo.oo.oooo"
+        fcc   "o...oo.o..o..oo."
+        fcc   "..o......o......"
+        fcc   ".oooo.oo.ooo.oo."
+        fcc   ".ooooooo.oooooo."
 
         Picture AcidTexture
         fcc   "................"

@@ -61,8 +61,8 @@ RainRoom
         fcc   "#                          |   #"
         fcc   "#                  $       |   #"
         fcc   "########   ######=====   ==+===#"
-        fcc   "#######/    \####/         |   #"
-        fcc   "#####/v      v  v          |   #"
+        fcc   "#######/    \v  v          |   #"
+        fcc   "#####/v                    |   #"
         fcc   "###/                       |   #"
         fcc   "##                         |   #"
         fcc   "##k                        |  ##"
@@ -115,7 +115,7 @@ StairRoom
         fcb   PAINT_BLUE
         fcb   8,64
         fcb   40,88,168,32,96
-        fcb   74,114,92,16,80
+        fcb   90,114,94,10,72
         fcb   RIGHT_DOOR,48,8
         fdb   DeepRoom
         fcb   0

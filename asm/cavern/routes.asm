@@ -10,6 +10,7 @@ FirstRoute
         RunTo 106
         ClimbTo 112
         RunTo 84
+        Pause 18
         RunTo 60
         RunTo 30
         RunTo 6
@@ -24,11 +25,14 @@ FirstRoute
         RunTo 109
 
 RainRoute
+        Pause 46
         RunTo 26
         JumpTo 45
+        Pause 74
         RunTo 50
         JumpTo 52
         RunTo 62
+        Pause 38
         RunTo 82
         JumpTo 101
         RunTo 106
@@ -39,16 +43,19 @@ RainRoute
         JumpTo 52
         RunTo 43
         JumpTo 25
+        Pause 38
         RunTo 9
         RunTo 26
         JumpTo 45
         RunTo 54
         JumpTo 73
+        Pause 34
         RunTo 82
         JumpTo 101
         RunTo 106
         ClimbTo 160
         RunTo 114
+        Pause 34
         RunTo 87
         JumpTo 69
         RunTo 63
@@ -67,7 +74,8 @@ RoostRoute
         ClimbTo 130
         JumpTo 30
         ClimbTo 130
-        JumpTo 12
+        JumpTo 10
+        ClimbTo 152
         RunTo 5
         RunTo 10
         ClimbTo 64
@@ -84,11 +92,13 @@ StairRoute
         JumpTo 37
         RunTo 44
         JumpTo 44
-        RunTo 28
+        Pause 54
         RunTo 18
+        Pause 18
         RunTo 6
         RunTo 20
         RunTo 33
+        Pause 62
         RunTo 60
         RunTo 96
         JumpTo 108
@@ -97,9 +107,12 @@ StairRoute
         RunTo 94
         JumpTo 110
         RunTo 114
+        Pause 58
         RunTo 107
+        Pause 98
         JumpTo 92
         RunTo 87
+        Pause 22
         JumpTo 74
         JumpTo 84
         RunTo 90
@@ -109,9 +122,11 @@ StairRoute
 DeepRoute
         RunTo 14
         JumpTo 30
+        Pause 42
         ClimbTo 48
         JumpTo 50
         ClimbTo 48
+        Pause 38
         JumpTo 70
         ClimbTo 48
         JumpTo 90
@@ -120,18 +135,25 @@ DeepRoute
         RunTo 110
         ClimbTo 104
         RunTo 114
+        Pause 14
         RunTo 87
         JumpTo 68
         RunTo 56
+        Pause 42
         RunTo 43
+        Pause 50
         JumpTo 24
         RunTo 10
         ClimbTo 160
         RunTo 5
+        Pause 14
         RunTo 18
         JumpTo 37
         RunTo 42
+        Pause 38
         JumpTo 61
+        Pause 94
         RunTo 66
+        Pause 70
         JumpTo 82
         RunTo 109

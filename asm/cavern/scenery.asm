@@ -92,7 +92,12 @@ DrawRock
         beq   below@
         cmpb  #ACID
         beq   below@
+        ldu   <Room
+        ldb   ROOM_PAINT,u
         ldu   #CrustTexture
+        cmpb  #PAINT_BLUE
+        beq   CopyTexture
+        leau  SHEET_BYTES,u
         bra   CopyTexture
 below@  ldb   MAP_COLUMNS,y
         ldy   #Shapes

@@ -50,7 +50,6 @@ EraseObjects
         bsr   EraseTall
 taken@  ldx   <Taken
         beq   ball@
-        leax  -3*ROW_BYTES,x      ; centred, to stay within the room
         bsr   EraseTall
         clr   <Taken
         clr   <Taken+1

@@ -1,8 +1,9 @@
 ; The two lines above the room: the logo, the scores, the lives and a message.
 
-SCORE_PLACE     equ   FRAME_BUFFER+13
-HIGH_PLACE      equ   FRAME_BUFFER+20
-LIVES_PLACE     equ   FRAME_BUFFER+ROW_BYTES-MOST_LIVES
+STATUS_LINE     equ   FRAME_BUFFER+ROW_BYTES ; a row clear of the border
+SCORE_PLACE     equ   STATUS_LINE+12
+HIGH_PLACE      equ   STATUS_LINE+21
+LIVES_PLACE     equ   STATUS_LINE+ROW_BYTES-MOST_LIVES
 MESSAGE_PLACE   equ   SCORE_PLACE+TILE_ROWS*ROW_BYTES
 MESSAGE_LENGTH  equ   19
 
@@ -36,8 +37,6 @@ TypeMessage
         inc   <MessageColumn
         ldy   #MESSAGE_PLACE
         leay  b,y
-        lda   #PAINT_WHITE
-        sta   <TextPaint
         ldx   <Message
         lda   ,x+
         beq   draw@
@@ -53,15 +52,11 @@ ShowMessage
 
 DrawScore
         ldy   #SCORE_PLACE
-        lda   #PAINT_WHITE
-        sta   <TextPaint
         ldd   <Score
         jmp   DrawNumber
 
 DrawHighScore
         ldy   #HIGH_PLACE
-        lda   #PAINT_ORANGE
-        sta   <TextPaint
         ldd   <HighScore
         std   <ShownHighScore
         jmp   DrawNumber
@@ -89,7 +84,7 @@ store@  sta   b,x
 ; DrawLogo: draws the name in bands of colour, and the scores beside it.
 DrawLogo
         ldu   #LogoArt
-        ldy   #FRAME_BUFFER
+        ldy   #STATUS_LINE
         ldx   #LetterColours
 row@    jsr   UnpackByte
         tfr   y,d
@@ -97,28 +92,32 @@ row@    jsr   UnpackByte
         cmpb  #LOGO_BYTES
         blo   row@
         leay  ROW_BYTES-LOGO_BYTES,y
-        cmpu  #LogoArtEnd
+        cmpu  #LogoArt+LOGO_LETTERS
         blo   row@
         bsr   DrawScore
+        ldu   #HighText
+        jsr   DrawText
         bra   DrawHighScore
 
 LOGO_BYTES      equ   11
-LogoArt fcc   "..wwww...ww...ww..ww.wwwwww.wwwww..ww...ww.."
-        fcc   ".wwwww..wwww..ww..ww.wwwwww.wwwwww.ww...ww.."
-        fcc   "www..w..wwww..ww..ww.ww...w.ww..ww.www..ww.."
-        fcc   "ww.....ww..ww.ww..ww.ww.....ww..ww.www..ww.."
-        fcc   "oo.....oo..oo.oo..oo.oo.....oo..oo.oooo.oo.."
-        fcc   "oo.....oo..oo.oo..oo.ooooo..oooooo.oooo.oo.."
-        fcc   "oo.....oooooo.oo..oo.ooooo..ooooo..oo.oooo.."
-        fcc   "oo.....oooooo.oo..oo.oo.....oo.oo..oo.oooo.."
-        fcc   "oo.....oo..oo.oo..oo.oo.....oo..oo.oo..ooo.."
-        fcc   "ooo..o.oo..oo..oooo..oo...o.oo..oo.oo..ooo.."
-        fcc   ".ooooo.oo..oo..oooo..oooooo.oo..oo.oo...oo.."
-        fcc   "..oooo.oo..oo...oo...oooooo.oo..oo.oo...oo.."
-        fcc   "...b...b....b...b.....b..b..b....b..b....b.."
-        fcc   "...b........b............b..b............b.."
-LogoArtEnd
+LogoArt fcc   "...oooo...oo...oo..oo.oooooo.ooooo..oo...oo."
+        fcc   "..ooooo..oooo..oo..oo.oooooo.oooooo.oo...oo."
+        fcc   ".ooo..o..oooo..oo..oo.oo...o.oo..oo.ooo..oo."
+        fcc   ".oo.....oo..oo.oo..oo.oo.....oo..oo.ooo..oo."
+        fcc   ".oo.....oo..oo.oo..oo.oo.....oo..oo.oooo.oo."
+        fcc   ".ww.....ww..ww.ww..ww.wwwww..wwwwww.wwww.ww."
+        fcc   ".ww.....wwwwww.ww..ww.wwwww..wwwww..ww.wwww."
+        fcc   ".oo.....oooooo.oo..oo.oo.....oo.oo..oo.oooo."
+        fcc   ".oo.....oo..oo.oo..oo.oo.....oo..oo.oo..ooo."
+        fcc   ".ooo..o.oo..oo..oooo..oo...o.oo..oo.oo..ooo."
+        fcc   "..ooooo.oo..oo..oooo..oooooo.oo..oo.oo...oo."
+        fcc   "...oooo.oo..oo...oo...oooooo.oo..oo.oo...oo."
+        fcc   "....b...b....b...b.....b..b..b....b..b....b."
+        fcc   "....b........b............b..b............b."
+LOGO_LETTERS    equ   *-LogoArt
 
+HighText
+        fcn   " HI"
 InviteText
         fcn   "PRESS ANY KEY"
 OverText

@@ -10,7 +10,7 @@ UnpackArt
 flat@   jsr   UnpackByte
         cmpu  #PictureArt+PICTURE_LETTERS
         blo   flat@
-        ldy   #Sprites            ; U -> PlayerArt's poses, then the ball's and the bird's
+        ldy   #Sprites
         ldu   #PlayerArt
 pose@   bsr   UnpackMask
         ldb   #PLAYER_HEIGHT

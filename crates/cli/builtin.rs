@@ -16,10 +16,11 @@ pub(crate) struct Example {
     pub(crate) description: &'static str,
 }
 
-pub(crate) const DEFAULT_EXAMPLE: &str = "boxes";
+pub(crate) const DEFAULT_EXAMPLE: &str = "cavern";
 pub(crate) const EXAMPLES: &[Example] = &[
-    Example { name: "boxes", description: "Boxes that bounce off each other, using BoxesOverlap" },
+    Example { name: "cavern", description: "A platformer, using StripCheck and then BoxScan" },
     Example { name: "meteors", description: "A shoot-em-up on the box routines" },
+    Example { name: "boxes", description: "Boxes that bounce off each other, using BoxesOverlap" },
 ];
 
 impl Example {

@@ -4,6 +4,7 @@ mod asm;
 mod bad_input;
 mod boxes;
 mod call;
+mod cavern;
 mod collision;
 mod disasm;
 mod examples;
