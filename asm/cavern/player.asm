@@ -137,6 +137,7 @@ move@   lda   <PlayerY
         stb   <FractionY
         tst   <FallSpeed
         bmi   rising@
+        clr   <LastRope
         ldb   <PlayerY
         andb  #-TILE_ROWS
         cmpb  ,s+

@@ -81,7 +81,7 @@ store@  sta   b,x
         blo   row@
         rts
 
-; DrawLogo: draws the name in bands of colour, and the scores beside it.
+; DrawLogo: draws the name, and the scores beside it.
 DrawLogo
         ldu   #LogoArt
         ldy   #STATUS_LINE

@@ -76,7 +76,7 @@ FractionX       rmb   1           ; 256ths of a unit
 FractionY       rmb   1
 FallSpeed       rmb   2           ; rows and 256ths; negative is up
 Footing         rmb   1           ; fields left in which a jump may start
-LastRope        rmb   1           ; X on the rope just left, which cannot be caught again
+LastRope        rmb   1           ; X on the rope just left, which only a fall can catch again
 
 MapRow          rmb   1           ; while a room is drawn
 MapColumn       rmb   1

@@ -8,6 +8,7 @@ use crate::game::Game;
 use crate::support::{MACHINES, Scratch, routine};
 
 const FIELD_CYCLES: u64 = 262 * 57;
+const ROOMS: [&str; 5] = ["FirstRoom", "RainRoom", "RoostRoom", "StairRoom", "DeepRoom"];
 const KEY: u8 = 2;
 const BAG: u8 = 3;
 const DIAMOND: u8 = 4;
@@ -103,7 +104,9 @@ impl Cavern {
 
     /// Starts the room at this address.
     fn enter(&mut self, room: &str) {
+        let registers = self.0.session.machine().cpu().registers;
         self.0.call("EnterRoom", &[&format!("X={room}")]);
+        *self.0.session.machine_mut().registers_mut() = registers;
         self.until(30, |cavern| cavern.is_in("Play"));
     }
 }
@@ -263,9 +266,37 @@ fn self_play_solves_every_room_for_ever_and_drops_no_field() {
             }
         }
         assert!(first_score.unwrap() < 3500 && rooms[1].0 < 3500);
-        let lap = ["FirstRoom", "RainRoom", "RoostRoom", "StairRoom", "DeepRoom"];
-        let laps = lap.iter().cycle().take(11).map(|room| cavern.0.symbol(room));
+        let laps = ROOMS.iter().cycle().take(11).map(|room| cavern.0.symbol(room));
         assert!(rooms.iter().take(11).map(|(_, room)| *room).eq(laps), "CHECK={check}: {rooms:?}");
+    }
+}
+
+#[test]
+fn random_play_drops_no_field_and_never_puts_the_player_in_rock() {
+    let mut random = fastrand::Rng::with_seed(6809);
+    for (check, room) in (0..4).flat_map(|check| ROOMS.map(|room| (check, room))) {
+        let mut cavern = Cavern::empty(check);
+        cavern.enter(room);
+        cavern.input(&String::from_iter((0..600).map(|step| {
+            let key = random.choice(["LEFT", "RIGHT", "UP", "DOWN", "SPACE"]).unwrap();
+            format!("{} {} {key}\n", 5 * step, random.choice(["press", "release"]).unwrap())
+        })));
+        let mut places = BTreeSet::new();
+        for _ in 0..3000 {
+            cavern.0.poke("Lives", &[3]);
+            let busy = cavern.run_to("WaitForField");
+            assert!(busy < FIELD_CYCLES - 100, "CHECK={check}: {busy} cycles in {room}");
+            cavern.run_to("MainLoop");
+            if cavern.is_in("Play") {
+                let [x, y] = cavern.position().map(usize::from);
+                let map = cavern.0.bytes("[Room]:2+ROOM_MAP", 32 * 22);
+                for (x, y) in [(x + 2, y), (x + 5, y), (x + 2, y + 15), (x + 5, y + 15)] {
+                    assert_ne!(map[(y - 16) / 8 * 32 + x / 4], b'#', "{x},{y} in {room}");
+                }
+                places.insert((x, y));
+            }
+        }
+        assert!(places.len() > 50, "the player hardly moved in {room}");
     }
 }
 
@@ -326,4 +357,17 @@ fn the_last_life_ends_the_game_and_then_a_key_restarts_it_or_it_plays_itself() {
     assert!(cavern.until(200, |cavern| cavern.is_in("Play")) > 90, "a late jump is ignored");
     let fresh = ["SelfPlay", "OpenDoors", "Lives"].map(|name| cavern.0.byte(name));
     assert_eq!((fresh, cavern.score(), cavern.0.word("HighScore")), ([0, 0, lives], 0, score));
+}
+
+#[test]
+fn the_last_door_gives_a_life_and_leads_to_a_faster_lap_with_its_doors_shut() {
+    let mut cavern = Cavern::empty(1);
+    let (lives, speed) = (cavern.0.byte("Lives"), cavern.0.byte("Ball+PATROL_SPEED"));
+    cavern.enter("DeepRoom");
+    cavern.0.poke("OpenDoors", &[0x1F]);
+    cavern.0.poke("PlayerX", &cavern.0.bytes("[Doors]:2", 2));
+    cavern.run(30);
+    assert_eq!(cavern.0.word("Room"), cavern.0.symbol("FirstRoom"));
+    assert_eq!((cavern.0.byte("Lives"), cavern.0.byte("OpenDoors")), (lives + 1, 0));
+    assert!(cavern.0.byte("Ball+PATROL_SPEED") > speed);
 }
