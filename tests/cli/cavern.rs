@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cyclescope_runner::{Ending, Script};
+use cyclescope_runner::Script;
 
 use crate::game::Game;
 use crate::support::{MACHINES, Scratch, routine};
@@ -23,7 +23,7 @@ struct Cavern(Game);
 impl Cavern {
     fn playing_itself(check: i32) -> Self {
         let mut cavern = Self(Game::load("asm/cavern.asm", &[("CHECK", check)]));
-        cavern.run_to("MainLoop");
+        cavern.0.run_to("MainLoop");
         cavern
     }
 
@@ -39,20 +39,9 @@ impl Cavern {
         cavern
     }
 
-    /// Returns the cycles that it took.
-    #[track_caller]
-    fn run_to(&mut self, label: &str) -> u64 {
-        let session = &mut self.0.session;
-        let (start, limit) =
-            (session.machine().cycle(), session.start_of_field(session.field() + 60));
-        let breakpoint = session.breakpoint(label).unwrap();
-        assert!(matches!(session.run_to(limit, Some(&breakpoint), &mut ()), Ending::Reached));
-        session.machine().cycle() - start
-    }
-
     fn run(&mut self, fields: usize) {
         for _ in 0..fields {
-            self.run_to("MainLoop");
+            self.0.run_to("MainLoop");
         }
     }
 
@@ -119,8 +108,8 @@ fn with_no_hit_a_pixel_check_costs_the_same_for_any_objects_but_the_box_scan_gro
             for index in 0..drops {
                 cavern.add_drop([40 + 8 * index, 90]);
             }
-            cavern.run_to("FindTouch");
-            cavern.run_to("DoorCheck")
+            cavern.0.run_to("FindTouch");
+            cavern.0.run_to("DoorCheck")
         });
         if check == 0 {
             assert!(costs[0] < costs[1] && costs[1] < costs[2], "{costs:?}");
@@ -174,7 +163,7 @@ fn the_diamond_registers_a_strip_later_than_the_bag_because_it_is_orange() {
         }
         cavern.add_pickup(kind, [START[0], BOTTOM_ROW - 9]);
         cavern.input("0 press SPACE");
-        cavern.run_to("CollectPickup");
+        cavern.0.run_to("CollectPickup");
         BOTTOM_ROW - cavern.position()[1]
     };
     for check in [1, 2] {
@@ -251,12 +240,12 @@ fn self_play_solves_every_room_for_ever_and_drops_no_field() {
         for field in 1..10_000 {
             let mut busy = 0;
             if cavern.is_in("Play") {
-                busy = cavern.run_to("DrawPickups");
+                busy = cavern.0.run_to("DrawPickups");
                 assert!(busy < BEAM_RETURNS, "sprites take {busy} cycles in field {field}");
             }
-            busy += cavern.run_to("WaitForField");
+            busy += cavern.0.run_to("WaitForField");
             assert!(busy < FIELD_CYCLES - 100, "CHECK={check}: field {field} takes {busy} cycles");
-            cavern.run_to("MainLoop");
+            cavern.0.run_to("MainLoop");
             assert!(!cavern.is_in("Dying"), "CHECK={check}: field {field}");
             if cavern.score() > 0 {
                 first_score.get_or_insert(field);
@@ -284,9 +273,9 @@ fn random_play_drops_no_field_and_never_puts_the_player_in_rock() {
         let mut places = BTreeSet::new();
         for _ in 0..3000 {
             cavern.0.poke("Lives", &[3]);
-            let busy = cavern.run_to("WaitForField");
+            let busy = cavern.0.run_to("WaitForField");
             assert!(busy < FIELD_CYCLES - 100, "CHECK={check}: {busy} cycles in {room}");
-            cavern.run_to("MainLoop");
+            cavern.0.run_to("MainLoop");
             if cavern.is_in("Play") {
                 let [x, y] = cavern.position().map(usize::from);
                 let map = cavern.0.bytes("[Room]:2+ROOM_MAP", 32 * 22);

@@ -8,7 +8,7 @@ use cyclescope_expr::Scope;
 use cyclescope_image::{Image, LoadOptions, assemble_file};
 use cyclescope_machine::Model;
 use cyclescope_measure::{Assignment, Call, CallEnding, CallReport};
-use cyclescope_runner::{Rom, Session, Setup};
+use cyclescope_runner::{Ending, Rom, Session, Setup};
 
 use crate::support::in_repository;
 
@@ -70,6 +70,17 @@ impl Game {
         for (&byte, at) in bytes.iter().zip(start..) {
             self.session.machine_mut().poke(at, byte);
         }
+    }
+
+    /// Runs on to a label, and returns the cycles that it took.
+    #[track_caller]
+    pub(crate) fn run_to(&mut self, label: &str) -> u64 {
+        let session = &mut self.session;
+        let (start, limit) =
+            (session.machine().cycle(), session.start_of_field(session.field() + 600));
+        let breakpoint = session.breakpoint(label).unwrap();
+        assert_eq!(session.run_to(limit, Some(&breakpoint), &mut ()), Ending::Reached, "{label}");
+        session.machine().cycle() - start
     }
 
     /// Calls a routine with these `PLACE=EXPR` settings. It must return, with its stack balanced.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use cyclescope_runner::{Ending, Script};
+use cyclescope_runner::Script;
 use fastrand::Rng;
 
 use crate::game::Game;
@@ -29,14 +29,10 @@ fn overlap(first: Rectangle, second: Rectangle) -> (bool, u64) {
     (gap.is_none(), 23 + 15 * gap.unwrap_or(3) as u64)
 }
 
-fn run_to(game: &mut Game, label: &str) {
-    let breakpoint = game.session.breakpoint(label).unwrap();
-    let limit = game.session.start_of_field(game.session.field() + 600);
-    assert_eq!(game.session.run_to(limit, Some(&breakpoint), &mut ()), Ending::Reached, "{label}");
-}
-
 fn pass(game: &mut Game, passes: usize) {
-    (0..passes).for_each(|_| run_to(game, "MainLoop"));
+    for _ in 0..passes {
+        game.run_to("MainLoop");
+    }
 }
 
 /// Plays script events, parted by commas, at once.
@@ -268,11 +264,11 @@ fn a_shot_leaves_the_box_test_at_each_exit_and_touching_edges_hit() {
     ] {
         let mut game = start.clone();
         place(&mut game, 0, enemy_x, enemy_y, 0);
-        run_to(&mut game, "BoxesOverlap");
+        game.run_to("BoxesOverlap");
         let (entered, s) =
             (game.session.machine().cycle(), game.session.machine().cpu().registers.s);
         let caller = game.word(&s.to_string());
-        run_to(&mut game, &caller.to_string());
+        game.run_to(&caller.to_string());
         assert_eq!(game.session.machine().cycle() - entered, cycles, "{name}");
         pass(&mut game, 1);
         assert_eq!((active(&game)[0], game.word("Score")), (!hit, 3 * u16::from(hit)), "{name}");
@@ -287,9 +283,9 @@ fn a_hit_erases_both_sprites_and_clears_the_flag() {
         let empty = screen(&game);
         place(&mut game, 4, 61, 40, 1);
         input(&mut game, "press SPACE");
-        run_to(&mut game, "ShootDown");
+        game.run_to("ShootDown");
         assert!(screen(&game) != empty);
-        run_to(&mut game, "ChooseControls");
+        game.run_to("ChooseControls");
         assert!(screen(&game) == empty);
         assert_eq!((active(&game)[4], game.byte("BulletActive")), (false, 0));
     }
@@ -306,7 +302,7 @@ fn the_meteor_that_kills_is_removed_and_a_dead_player_is_not_killed_twice() {
     place(&mut game, 1, 64, SHIP_Y - 13, 1);
     pass(&mut game, 2);
     assert_eq!((game.byte("PlayerDead"), icons(&game)), (0, 3));
-    run_to(&mut game, "TendEnemies");
+    game.run_to("TendEnemies");
     assert_eq!(["Lives", "PlayerDead", "StatusDue"].map(|name| game.byte(name)), [2, 1, 1]);
     pass(&mut game, 6);
     assert_eq!(active(&game).iter().filter(|is| **is).count(), 1);
@@ -333,7 +329,7 @@ fn a_big_meteor_splits_in_two() {
     place(&mut game, 0, 61, 60, 0);
     game.poke("Enemies+ENEMY_SPLITS", &[1]);
     input(&mut game, "press SPACE");
-    run_to(&mut game, "ShootDown");
+    game.run_to("ShootDown");
     pass(&mut game, 1);
     assert_eq!(active(&game)[..4], [false, true, true, false]);
 }
@@ -402,8 +398,8 @@ fn it_plays_itself_from_ram_and_hits_things_within_a_minute() {
 #[test]
 fn both_versions_play_the_same_game() {
     let [mut inside, mut separate] = [demo(&[]), demo(&[("SEPARATE", 1)])];
-    run_to(&mut separate, VERSIONS[1]);
-    run_to(&mut inside, VERSIONS[0]);
+    separate.run_to(VERSIONS[1]);
+    inside.run_to(VERSIONS[0]);
     for _ in 0..20 {
         pass(&mut inside, 100);
         pass(&mut separate, 100);
@@ -439,12 +435,12 @@ fn a_long_fight_leaves_nothing_behind_in_the_sky() {
     let empty_sky = |mut game: Game| {
         game.poke("Lives", &[0]);
         game.poke("CityLeft", &[0]);
-        run_to(&mut game, "EndGame");
+        game.run_to("EndGame");
         pass(&mut game, 1);
         game.poke("BannerWanted", &game.symbol("NoBanner").to_be_bytes());
         game.poke("OverTimer", &[255]);
         pass(&mut game, 500);
-        run_to(&mut game, "MainLoop if [Clock]==0");
+        game.run_to("MainLoop if [Clock]==0");
         game.bytes("FRAME_BUFFER", 156 * 32)
     };
     let after = empty_sky(play_a_late_wave(&[], |game| pass(game, 1)));
@@ -458,7 +454,7 @@ fn no_field_is_dropped_in_the_hardest_wave() {
         play_a_late_wave(defines, |game| {
             // Digits cost more to draw the higher they are.
             game.poke("Score", &59_900_u16.to_be_bytes());
-            run_to(game, "MoveBullet");
+            game.run_to("MoveBullet");
             let started = game.session.machine().cycle();
             pass(game, 1);
             worst = worst.max(game.session.machine().cycle() - started);
@@ -473,7 +469,7 @@ fn no_field_is_dropped_in_the_hardest_wave() {
 #[test]
 fn the_meteors_and_the_ship_are_redrawn_ahead_of_the_beam() {
     play_a_late_wave(&[], |game| {
-        run_to(game, "MoveBullet");
+        game.run_to("MoveBullet");
         let started = game.session.machine().cycle();
         // The picture starts 70 lines after it ended, and Y counts from 16 rows above it.
         let check = |game: &Game, y: u8| {
@@ -482,14 +478,14 @@ fn the_meteors_and_the_ship_are_redrawn_ahead_of_the_beam() {
             assert!(taken < beam, "row {y} at cycle {taken} of field {}", game.session.field());
         };
         for _ in active(game).iter().filter(|is| **is) {
-            run_to(game, "MoveEnemy");
+            game.run_to("MoveEnemy");
             let registers = game.session.machine().cpu().registers;
             let y = game.byte(&format!("{}+ENEMY_Y", registers.u));
             let caller = game.word(&registers.s.to_string());
-            run_to(game, &caller.to_string());
+            game.run_to(&caller.to_string());
             check(game, y);
         }
-        run_to(game, "EnemyHitsPlayer");
+        game.run_to("EnemyHitsPlayer");
         check(game, SHIP_Y);
         pass(game, 1);
     });
