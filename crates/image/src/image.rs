@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use cyclescope_assembler::Segment;
 
-use crate::{Lines, Symbols};
+use crate::{Lines, Region, Symbols};
 
 /// Where a cartridge appears.
 pub(crate) const CARTRIDGE_WINDOW: Range<usize> = 0xC000..0xFF00;
@@ -100,6 +100,10 @@ pub struct Image {
     pub symbols: Symbols,
     /// Its source lines, which may be none.
     pub lines: Lines,
+    /// The regions that a known cartridge is measured by, with their names.
+    pub regions: Vec<(String, Region)>,
+    /// The routines and regions in which a known cartridge only waits.
+    pub slack: Vec<String>,
     /// The memory that its source reserves for variables.
     pub reserved: Vec<Range<usize>>,
     /// Every file that was read for it.

@@ -2,17 +2,27 @@
 //!
 //! Only addresses are kept here. Downland's come from pw32x's public reverse engineering.
 
-use crate::{Contents, Image, Symbol, SymbolKind};
+use crate::{Contents, Image, Region, Symbol, SymbolKind};
 
 struct KnownCartridge {
     title: &'static str,
     size: usize,
     crc32: u32,
     labels: &'static [(&'static str, u16)],
+    /// Inline code: its name, start and exits.
+    regions: &'static [(&'static str, u16, &'static [u16])],
+    slack: &'static [&'static str],
 }
 
 const KNOWN: [KnownCartridge; 2] = [
-    KnownCartridge { title: "Downland 1.0", size: 8192, crc32: 0xA923_F5A2, labels: &[] },
+    KnownCartridge {
+        title: "Downland 1.0",
+        size: 8192,
+        crc32: 0xA923_F5A2,
+        labels: &[],
+        regions: &[],
+        slack: &[],
+    },
     KnownCartridge {
         title: "Downland 1.1",
         size: 8192,
@@ -20,10 +30,6 @@ const KNOWN: [KnownCartridge; 2] = [
         labels: &[
             ("FrameBuffer", 0x0400),
             ("CleanBuffer", 0x1C00),
-            // These three are inline, so nothing calls them.
-            ("WaitInMainLoop", 0xC1E6),
-            ("BoxScan", 0xC257),
-            ("StripCheck", 0xC3DD),
             ("WaitForField", 0xC201),
             ("PlaySound", 0xC35F),
             ("PlayerTouchesBox", 0xC37C),
@@ -43,6 +49,14 @@ const KNOWN: [KnownCartridge; 2] = [
             ("FieldInterrupt", 0xDC4D),
             ("ReadJoystick", 0xDC66),
         ],
+        regions: &[
+            ("WaitInMainLoop", 0xC1E6, &[0xC1EC]),
+            // Nothing touched, an enemy, a pickup.
+            ("BoxScan", 0xC257, &[0xC2D6, 0xC2DD, 0xC2E4]),
+            // No hit, a hit.
+            ("StripCheck", 0xC3DD, &[0xC48C, 0xC257]),
+        ],
+        slack: &["WaitInMainLoop", "WaitForField"],
     },
 ];
 
@@ -67,5 +81,10 @@ impl Image {
             kind: SymbolKind::Label,
         };
         self.symbols.extend(known.labels.iter().map(label));
+        for &(name, start, exits) in known.regions {
+            self.symbols.extend([label(&(name, start))]);
+            self.regions.push((name.into(), Region { start, exits: exits.into() }));
+        }
+        self.slack.extend(known.slack.iter().map(|&name| name.into()));
     }
 }

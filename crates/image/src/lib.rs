@@ -11,6 +11,7 @@ mod image;
 mod known;
 mod lines;
 mod load;
+mod region;
 mod symbols;
 
 pub use archive::{Archive, FileKind, StoredFile};
@@ -19,4 +20,5 @@ pub use formats::OutputFormat;
 pub use image::{Contents, Format, Image};
 pub use lines::{Line, Lines};
 pub use load::{LoadOptions, assemble_file, read_file};
+pub use region::Region;
 pub use symbols::{Symbol, SymbolKind, Symbols};

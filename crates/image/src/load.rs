@@ -113,6 +113,8 @@ impl Image {
             file_size: 0,
             symbols: Symbols::default(),
             lines: Lines::default(),
+            regions: Vec::new(),
+            slack: Vec::new(),
             reserved: Vec::new(),
             files: vec![path.to_owned()],
             warnings: String::new(),

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cyclescope_expr::{Expr, Scope, State};
-use cyclescope_image::{Image, SymbolKind, Symbols};
+use cyclescope_image::{Image, Region, SymbolKind, Symbols};
 use cyclescope_m6809::Registers;
 use cyclescope_machine::{Input, Machine, Observer, Stop};
 
@@ -158,6 +158,20 @@ impl Session {
             text.split_once(" if ").map_or((text, None), |(a, c)| (a, Some(c)));
         let condition = condition.map(|condition| Expr::parse(condition, self)).transpose()?;
         Ok(Breakpoint { address: self.address(address)?, condition })
+    }
+
+    /// Reads `START..END[,EXIT...]`, or the name of one of the image's own regions. Any other
+    /// text gives `None`.
+    pub fn region(
+        &self,
+        text: &str,
+    ) -> Result<Option<Region>, Box<dyn std::error::Error + Send + Sync>> {
+        let Some((start, exits)) = text.split_once("..") else {
+            let known = self.image.regions.iter().find(|(name, _)| name == text.trim());
+            return Ok(known.map(|(_, region)| region.clone()));
+        };
+        let exits = exits.split(',').map(|exit| self.address(exit)).collect::<Result<_, _>>()?;
+        Ok(Some(Region { start: self.address(start)?, exits }))
     }
 
     /// The address that a symbol or an expression gives now.
