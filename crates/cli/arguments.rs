@@ -37,6 +37,9 @@ pub(crate) struct Loading {
     /// A map, listing or list of equates [default: any beside the image] (repeatable)
     #[arg(long, value_name = "FILE")]
     pub(crate) symbols: Vec<PathBuf>,
+    /// Assemble this source with the image's symbols, and lay it over the image (repeatable)
+    #[arg(long = "patch", value_name = "FILE")]
+    pub(crate) patches: Vec<PathBuf>,
     /// The file to take from a tape or disk
     #[arg(long, value_name = "NAME")]
     pub(crate) file: Option<String>,

@@ -58,7 +58,10 @@ impl Project {
         let mut options = LoadOptions::default();
         options.assembler = self.assembler_options();
         (options.load, options.exec, options.file, options.symbols) = (load, exec, file, symbols);
-        let image = Image::load(&self.path, &options, self.loader())?;
+        let mut image = Image::load(&self.path, &options, self.loader())?;
+        for patch in &self.options.patches {
+            image.apply_patch(patch, &options.assembler, &Disk)?;
+        }
         terminal::diagnostics(&image.warnings);
         image.notices.iter().for_each(|notice| terminal::notice(notice));
         Ok(image)
@@ -82,7 +85,7 @@ impl Project {
     /// The user's own files, of the program's `files` and those that the options name.
     pub(crate) fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
         let files = if self.is_builtin { &self.options.symbols } else { files };
-        [files, &self.options.roms, self.settings.as_slice()].concat()
+        [files, &self.options.roms, &self.options.patches, self.settings.as_slice()].concat()
     }
 
     pub(crate) fn loader(&self) -> &'static dyn Loader {
@@ -91,7 +94,7 @@ impl Project {
 
     fn assembler_options(&self) -> Options {
         let Assembling { dialect, defines, include_dirs } = self.options.assembling.clone();
-        Options { dialect: dialect.unwrap_or_default(), defines, include_dirs }
+        Options { dialect: dialect.unwrap_or_default(), defines, include_dirs, origin: 0 }
     }
 
     fn setup(&self, model: Model) -> Result<Setup> {

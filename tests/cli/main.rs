@@ -16,6 +16,7 @@ mod loading;
 mod mame;
 mod meteors;
 mod needs;
+mod patch;
 mod probes;
 mod profile;
 mod projects;

@@ -39,9 +39,9 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn new(dialect: Dialect) -> Self {
+    pub(crate) fn new(dialect: Dialect, origin: u16) -> Self {
         let direct_page = (dialect == Dialect::Lwasm).then_some(0);
-        let start = Cursor { address: Value::Integer(0), displacement: 0, direct_page };
+        let start = Cursor { address: Value::Integer(origin.into()), displacement: 0, direct_page };
         Self {
             cursor: start,
             start,

@@ -88,6 +88,8 @@ pub struct Options {
     pub defines: Vec<(String, i32)>,
     /// Where to look for a file that is not beside the one that includes it.
     pub include_dirs: Vec<PathBuf>,
+    /// The address before any `org`.
+    pub origin: u16,
 }
 
 /// Assembles `source`, the contents of the file at `path`.

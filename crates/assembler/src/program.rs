@@ -114,7 +114,7 @@ pub(crate) struct Program {
 impl Program {
     pub(crate) fn new(dialect: Dialect, options: &Options) -> Self {
         let (source, statements, terms, symbols, stacks, spent, faults) = Default::default();
-        let layout = Layout::new(dialect);
+        let layout = Layout::new(dialect, options.origin);
         let mut program = Self {
             dialect,
             source,

@@ -92,6 +92,8 @@ pub struct Image {
     pub entry: u16,
     /// Its segments as the file gives them, in order. A cartridge file has none.
     pub segments: Vec<Segment>,
+    /// What a patch lays over RAM or the firmware, for a cartridge.
+    pub overlays: Vec<Segment>,
     /// The exec address that the file gives, which need not be its entry.
     pub exec: Option<u16>,
     /// The file's length in bytes.

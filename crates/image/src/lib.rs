@@ -11,6 +11,7 @@ mod image;
 mod known;
 mod lines;
 mod load;
+mod patch;
 mod region;
 mod symbols;
 

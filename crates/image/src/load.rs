@@ -109,6 +109,7 @@ impl Image {
             entry: contents.start(),
             contents,
             segments: Vec::new(),
+            overlays: Vec::new(),
             exec: None,
             file_size: 0,
             symbols: Symbols::default(),

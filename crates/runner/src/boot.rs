@@ -57,11 +57,25 @@ pub(crate) fn boot(setup: &Setup, image: &Image) -> Result<Machine, BootError> {
     if let Contents::Cartridge(rom) = &image.contents {
         config.cartridge = Some(rom.clone());
     }
+    let overlaid =
+        image.overlays.iter().flat_map(|overlay| (overlay.address..).zip(&overlay.bytes));
+    for (address, &byte) in overlaid.clone() {
+        if let Some(offset) = usize::from(address).checked_sub(ROM_AREA.start) {
+            config.rom[offset] = byte;
+        }
+    }
     let mut machine = Machine::new(&config)?;
     let ready = ready_addresses(setup, image, &machine);
     let stop = machine.run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut StopAt(&ready));
     match (&image.contents, stop) {
-        (Contents::Cartridge(_), Stop::Observer) => {}
+        (Contents::Cartridge(_), Stop::Observer) => {
+            for (address, &byte) in overlaid.filter(|(at, _)| usize::from(*at) < ROM_AREA.start) {
+                if !machine.is_ram(address) {
+                    return Err(BootError::NoRam(address, setup.ram));
+                }
+                machine.poke(address, byte);
+            }
+        }
         // An unknown BASIC that is still running has had time to reach its prompt.
         (Contents::Binary(segments), Stop::Observer | Stop::TimeUp)
             if machine.cpu().is_running() =>

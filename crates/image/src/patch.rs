@@ -1,0 +1,237 @@
+//! Laying a source over an image, so that a routine can be rewritten without the rest's source.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use cyclescope_assembler::{Assembly, Loader, Options, Segment, text};
+use cyclescope_m6809::Register;
+
+use crate::error::Fault;
+use crate::image::{CARTRIDGE_WINDOW, extent};
+use crate::{Contents, Image, ImageError, Lines, Symbol, SymbolKind, Symbols, assemble_file};
+
+/// Above the usual two screens, and below the usual stack.
+const SPARE_RAM: Range<usize> = 0x3400..0x7A00;
+const BANK: usize = 0x4000;
+/// The last of a cartridge's padding may be the end of a table.
+const PADDING_MARGIN: usize = 16;
+
+impl Image {
+    /// Assembles a source with this image's symbols and lays it over the image. With no `org` it
+    /// goes into unused memory. Its labels become the image's.
+    pub fn apply_patch(
+        &mut self,
+        path: &Path,
+        options: &Options,
+        loader: &dyn Loader,
+    ) -> Result<(), ImageError> {
+        let (assembly, room) = self.place_patch(path, options, loader)?;
+        if let Some(end) = end_of_run(&assembly, room.start) {
+            let place =
+                if room.start >= CARTRIDGE_WINDOW.start { "the cartridge's ROM" } else { "RAM" };
+            self.notices.push(format!(
+                "{} is at ${:04X}-${:04X}, in {place}",
+                path.display(),
+                room.start,
+                end - 1
+            ));
+        }
+        for segment in assembly.segments() {
+            self.lay_over(segment);
+            self.reserved.push(extent(segment));
+        }
+        self.reserved.extend(assembly.reserved());
+
+        let own = Symbols::from(&assembly);
+        let is_new = |symbol: &&Symbol| {
+            symbol.kind != SymbolKind::Constant
+                || self.symbols.value(&symbol.name) != Some(symbol.value)
+        };
+        let mut symbols = Symbols::default();
+        symbols.extend(own.all().iter().filter(is_new).chain(self.symbols.all()).cloned());
+        self.symbols = symbols;
+
+        let is_covered = |address: u16| {
+            assembly.segments().iter().any(|segment| extent(segment).contains(&address.into()))
+        };
+        let kept = self.lines.all().iter().filter(|line| !is_covered(line.address));
+        self.lines = kept.chain(Lines::from(&assembly).all()).cloned().collect();
+        self.files.extend_from_slice(assembly.files());
+        self.warnings =
+            [self.warnings.as_str(), &assembly.warnings().to_string()].join("\n").trim().to_owned();
+        Ok(())
+    }
+
+    /// ROM is the safer home, since no program clears it; but variables need RAM.
+    fn place_patch(
+        &self,
+        path: &Path,
+        options: &Options,
+        loader: &dyn Loader,
+    ) -> Result<(Assembly, Range<usize>), ImageError> {
+        let mut needed = 0;
+        for room in self.spare_rom().into_iter().chain([self.spare_ram()]) {
+            let assembly = self.assemble_patch(
+                path,
+                Options { origin: room.start as u16, ..options.clone() },
+                loader,
+            )?;
+            needed = end_of_run(&assembly, room.start).map_or(0, |end| end - room.start);
+            let has_variables =
+                assembly.reserved().iter().any(|at| !at.is_empty() && room.contains(&at.start));
+            if needed <= room.len() && !(has_variables && room.start >= CARTRIDGE_WINDOW.start) {
+                return Ok((assembly, room));
+            }
+        }
+        Err(Fault::new(
+            format!("no unused memory has room for its {needed} bytes"),
+            "choose a place with `org`",
+        )
+        .in_file(path))
+    }
+
+    /// A name that the patch defines must not be given to it too, and which those are is known
+    /// only once its includes have been read.
+    fn assemble_patch(
+        &self,
+        path: &Path,
+        mut options: Options,
+        loader: &dyn Loader,
+    ) -> Result<Assembly, ImageError> {
+        let given = std::mem::take(&mut options.defines);
+        let loader = Remembering { loader, files: RefCell::default() };
+        let mut files_seen = 0;
+        loop {
+            let mut taken = loader.labels();
+            taken.extend(given.iter().map(|(name, _)| name.clone()));
+            let is_plain = |name: &str| {
+                Register::from_name(name).is_none()
+                    && name
+                        .chars()
+                        .all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter))
+            };
+            let usable = self
+                .symbols
+                .all()
+                .iter()
+                .filter(|symbol| is_plain(&symbol.name) && taken.insert(symbol.name.clone()));
+            options.defines = given
+                .iter()
+                .cloned()
+                .chain(usable.map(|symbol| (symbol.name.clone(), symbol.value)))
+                .collect();
+            let result = assemble_file(path, &options, &loader);
+            if std::mem::replace(&mut files_seen, loader.files.borrow().len()) == files_seen {
+                return result;
+            }
+        }
+    }
+
+    /// Where a small cartridge only repeats, or else its padding.
+    fn spare_rom(&self) -> Option<Range<usize>> {
+        let Contents::Cartridge(rom) = &self.contents else { return None };
+        let shown = rom.get(..CARTRIDGE_WINDOW.len()).unwrap_or(rom);
+        let padding = shown.iter().rev().take_while(|byte| matches!(**byte, 0x00 | 0xFF)).count();
+        let is_small = shown.len() < CARTRIDGE_WINDOW.len();
+        let used = if is_small { shown.len() } else { shown.len() - padding + PADDING_MARGIN };
+        let start = (CARTRIDGE_WINDOW.start + used).max(self.end_of_use(&CARTRIDGE_WINDOW));
+        // Another bank would take the patch away.
+        (rom.len() <= BANK && start < CARTRIDGE_WINDOW.end).then_some(start..CARTRIDGE_WINDOW.end)
+    }
+
+    /// The upper half of what lies above all that the program is known to use, since its buffers
+    /// may well follow its code unannounced.
+    fn spare_ram(&self) -> Range<usize> {
+        let used = self
+            .contents
+            .extents()
+            .iter()
+            .filter(|at| at.start < SPARE_RAM.end)
+            .map(|at| at.end)
+            .max();
+        let lowest = used.unwrap_or(0).max(self.end_of_use(&SPARE_RAM)).min(SPARE_RAM.end);
+        lowest.midpoint(SPARE_RAM.end)..SPARE_RAM.end
+    }
+
+    /// The end of the variables and earlier patches in an area.
+    fn end_of_use(&self, area: &Range<usize>) -> usize {
+        let inside = self.reserved.iter().filter(|at| at.start < area.end && at.end > area.start);
+        inside.map(|at| at.end).max().unwrap_or(area.start)
+    }
+
+    fn lay_over(&mut self, segment: &Segment) {
+        if !self.segments.is_empty() {
+            self.segments.push(segment.clone());
+        }
+        let rom = match &mut self.contents {
+            Contents::Binary(segments) => return segments.push(segment.clone()),
+            Contents::Cartridge(rom) => rom,
+        };
+        let below =
+            CARTRIDGE_WINDOW.start.saturating_sub(segment.address.into()).min(segment.bytes.len());
+        let (outside, inside) = segment.bytes.split_at(below);
+        if !outside.is_empty() {
+            self.overlays.push(Segment { address: segment.address, bytes: outside.into() });
+        }
+        if !inside.is_empty() {
+            let offset = usize::from(segment.address) + below - CARTRIDGE_WINDOW.start;
+            // The repeats of a small ROM stay where the patch does not cover them.
+            if offset + inside.len() > rom.len() {
+                rom.resize(rom.len().next_power_of_two(), 0xFF);
+                *rom = rom.repeat(BANK.div_ceil(rom.len()));
+            }
+            rom[offset..][..inside.len()].copy_from_slice(inside);
+        }
+    }
+}
+
+/// The end of the bytes and variables that follow on from `start` without a gap, if any do.
+fn end_of_run(assembly: &Assembly, start: usize) -> Option<usize> {
+    let mut extents: Vec<_> =
+        assembly.segments().iter().map(extent).chain(assembly.reserved()).collect();
+    extents.sort_by_key(|at| (at.start, at.end));
+    let end = extents.iter().fold(start, |end, at| if at.start == end { at.end } else { end });
+    (end > start).then_some(end)
+}
+
+/// A loader that keeps what it has read.
+struct Remembering<'a> {
+    loader: &'a dyn Loader,
+    files: RefCell<BTreeMap<PathBuf, Vec<u8>>>,
+}
+
+impl Remembering<'_> {
+    /// The words that stand as labels in those files.
+    fn labels(&self) -> HashSet<String> {
+        let label = |line: &[u8]| {
+            let line = text::decode(line);
+            let word = line.split_whitespace().next()?;
+            let is_label = line.starts_with(word) || word.contains(':');
+            word.split([':', '=']).next().filter(|_| is_label).map(str::to_owned)
+        };
+        let files = self.files.borrow();
+        files
+            .values()
+            .flat_map(|file| Vec::from_iter(text::lines(&text::normalize(file)).filter_map(label)))
+            .collect()
+    }
+}
+
+impl Loader for Remembering<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if let Some(bytes) = self.files.borrow().get(path) {
+            return Ok(bytes.clone());
+        }
+        let bytes = self.loader.read(path)?;
+        self.files.borrow_mut().insert(path.to_owned(), bytes.clone());
+        Ok(bytes)
+    }
+
+    fn list(&self, directory: &Path) -> Vec<OsString> {
+        self.loader.list(directory)
+    }
+}
