@@ -49,9 +49,9 @@ POSES           equ   18
 
         org   $20
 PageZero
-        include "collision/box_block.asm"
-        include "collision/pixel_block.asm"
-        include "common/variables.asm"
+        include "../collision/box_block.asm"
+        include "../collision/pixel_block.asm"
+        include "../common/variables.asm"
 State           rmb   2           ; -> the routine for this field
 Clock           rmb   1           ; counts fields
 Timer           rmb   1           ; how long the state has left
@@ -93,5 +93,5 @@ PageZeroEnd
         org   CLEAN_BUFFER+SCREEN_BYTES
 Sprites         rmb   POSES*256
 Pictures        rmb   $2C0        ; the art that is never shifted
-        include "collision/object_lists.asm"
+        include "../collision/object_lists.asm"
 VariablesEnd    equ   (*+$FF)&$FF00
