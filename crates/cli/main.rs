@@ -5,6 +5,7 @@ mod builtin;
 mod commands;
 mod files;
 mod loading;
+mod profile;
 mod settings;
 mod terminal;
 

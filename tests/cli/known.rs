@@ -43,3 +43,14 @@ fn version_1_0_is_only_named_and_another_checksum_is_nothing() {
     scratch.write("other.rom", lookalike(0x0229_C318));
     assert_eq!(scratch.succeed("profile other.rom --frames 1").stderr, "");
 }
+
+#[test]
+fn version_1_1_gets_its_regions_and_slack_unasked() {
+    let scratch = Scratch::new();
+    scratch.write("game.rom", lookalike(0x0229_C319));
+    // From here the lookalike holds only RTS, which takes 5 cycles.
+    let profile = scratch.json("profile game.rom --exec 0xC1E6 --frames 1");
+    assert_eq!(routine(&profile, "BoxScan")["region"], true);
+    assert_eq!(routine(&profile, "WaitInMainLoop")["calls"], 1);
+    assert!(profile["slack"].as_u64().unwrap() >= 5);
+}

@@ -6,14 +6,15 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use cyclescope_expr::{Parser, Place};
 use cyclescope_machine::{Artifacts, Picture};
-use cyclescope_measure::{Profile, Run};
+use cyclescope_measure::Run;
 use cyclescope_runner::{Ending, Session};
 use serde_json::json;
 
 use super::Outcome;
 use crate::arguments::{self, Loading, Starting, one_of};
 use crate::builtin::DEFAULT_EXAMPLE;
-use crate::loading::{self, Loaded, PATIENCE_FIELDS};
+use crate::loading::{self, Loaded, PATIENCE_FIELDS, Project};
+use crate::profile::{Report, Reporting, Subject};
 use crate::{files, terminal};
 
 const HEADLESS_FIELDS: u64 = 600;
@@ -26,7 +27,7 @@ pub(crate) struct RunArguments {
     #[arg(default_value = DEFAULT_EXAMPLE)]
     image: PathBuf,
     /// Count nothing, for the highest speed
-    #[arg(long)]
+    #[arg(long, conflicts_with = "Reporting")]
     no_profile: bool,
     #[command(flatten)]
     running: Running,
@@ -70,6 +71,8 @@ struct Running {
     starting: Starting,
     #[command(flatten)]
     loading: Loading,
+    #[command(flatten)]
+    reporting: Reporting,
 }
 
 pub(crate) fn run(arguments: &RunArguments) -> Result<Outcome> {
@@ -83,7 +86,8 @@ pub(crate) fn profile(arguments: &ProfileArguments) -> Result<Outcome> {
 
 impl Running {
     fn execute(&self, image: &Path, windowed: bool, profiled: bool) -> Result<Outcome> {
-        let Loaded { mut session, inputs } = loading::load(image, &self.loading, &self.starting)?;
+        let Loaded { mut session, mut inputs } =
+            loading::load(image, &self.loading, &self.starting)?;
         let until = self.until.as_ref().map(|text| {
             session.breakpoint(text).map_err(|error| anyhow!("--until {text}: {error}"))
         });
@@ -93,9 +97,11 @@ impl Running {
             .iter()
             .map(|text| dump(text, &session).with_context(|| format!("--dump {text}")));
         let dumps = dumps.collect::<Result<Vec<_>>>()?;
+        let report = Report::prepare(&self.reporting, &session)?;
+        inputs.extend(self.reporting.input().cloned());
         let outputs =
             dumps.iter().map(|(_, path)| path).chain(&self.record).chain(&self.screenshot);
-        files::check_outputs(outputs, &inputs)?;
+        files::check_outputs(outputs.chain(self.reporting.outputs()), &inputs)?;
 
         if self.record.is_some() {
             session.record();
@@ -106,7 +112,11 @@ impl Running {
         let usual =
             if session.machine().model().is_ntsc() { Artifacts::Blue } else { Artifacts::Off };
         let artifacts = self.artifacts.unwrap_or(usual);
-        let mut run = Run::new(session, until, profiled);
+        let mut run = if profiled {
+            Run::with_plan(session, until, report.plan())
+        } else {
+            Run::new(session, until, false)
+        };
         if !(windowed && self.play_in_window(&mut run, image, artifacts)) {
             run.end_after(self.headless_fields());
             run.advance(u64::MAX);
@@ -114,11 +124,26 @@ impl Running {
 
         // The files first: a recording is worth more than a report.
         self.save(run.session(), &dumps, artifacts)?;
-        self.report(&run)?;
+        let broken_budgets = if let Some(profile) = run.profile() {
+            let sources = || Ok(Project::open(image, &self.loading)?.loader());
+            let screenshot = || png(run.session().machine().picture(), artifacts);
+            let subject = Subject {
+                run: &run,
+                profile,
+                summary: summary(&run),
+                sources: &sources,
+                screenshot: &screenshot,
+            };
+            report.deliver(&subject, self.json)?
+        } else {
+            self.report_length(&run)?;
+            Vec::new()
+        };
         if let Some(notice) = run.notice() {
             terminal::notice(&notice);
         }
-        Ok(self.finding(&run).into())
+        let findings = Vec::from_iter(self.finding(&run).into_iter().chain(broken_budgets));
+        Ok((!findings.is_empty()).then(|| findings.join("; ")).into())
     }
 
     fn headless_fields(&self) -> u64 {
@@ -159,18 +184,11 @@ impl Running {
         Ok(())
     }
 
-    fn report(&self, run: &Run) -> Result<()> {
-        let (frames, cycles, model) = (run.fields(), run.cycles(), run.session().machine().model());
-        let plural = if frames == 1 { "" } else { "s" };
-        let summary = format!("{frames} field{plural}, {cycles} cycles, on a {}", model.name());
-        match (run.profile(), self.json) {
-            (Some(profile), true) => terminal::report_json(&profile),
-            (None, true) => terminal::report_json(&json!({ "frames": frames, "cycles": cycles })),
-            (Some(profile), false) => {
-                let rows = [Profile::COLUMNS.map(String::from)].into_iter().chain(profile.table());
-                terminal::report(&format!("{}\n\n{summary}", terminal::table(rows, 1)))
-            }
-            (None, false) => terminal::report(&summary),
+    fn report_length(&self, run: &Run) -> Result<()> {
+        if self.json {
+            terminal::report_json(&json!({ "frames": run.fields(), "cycles": run.cycles() }))
+        } else {
+            terminal::report(&summary(run))
         }
     }
 
@@ -181,6 +199,12 @@ impl Running {
             format!("--until {until} was not reached in {} fields; it may need --input or more --frames", run.fields())
         }))
     }
+}
+
+fn summary(run: &Run) -> String {
+    let (frames, cycles, model) = (run.fields(), run.cycles(), run.session().machine().model());
+    let plural = if frames == 1 { "" } else { "s" };
+    format!("{frames} field{plural}, {cycles} cycles, on a {}", model.name())
 }
 
 #[cfg(feature = "window")]

@@ -4,10 +4,14 @@
 
 mod call;
 mod call_stack;
+mod ledger;
+mod plan;
 mod profile;
 mod profiler;
 mod run;
+pub mod views;
 
 pub use call::{Assignment, Call, CallEnding, CallError, CallReport};
+pub use plan::Plan;
 pub use profile::{Profile, Routine};
 pub use run::Run;

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use cyclescope_runner::Session;
 use serde::Serialize;
 
-use crate::profiler::{Row, TOP_LEVEL, Totals};
+use crate::ledger::{Kind, Row, TOP_LEVEL, Totals};
 
-/// Where a run's cycles went. Every routine's `self`, plus `idle`, makes `cycles`.
+/// Where a run's cycles went. The `self` of every row but the regions, plus `idle`, makes `cycles`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Profile {
@@ -34,6 +34,8 @@ pub struct Routine {
     pub address: u16,
     /// Whether hardware interrupts enter it.
     pub interrupt: bool,
+    /// Whether it is a region, whose cycles are in the routines' rows too.
+    pub region: bool,
     /// How often it was entered.
     pub calls: u64,
     /// Without its callees.
@@ -49,6 +51,8 @@ pub struct Routine {
     pub max: Option<u64>,
     /// The time that `total` took as a share of the average field, from 0 to 1.
     pub share: f64,
+    /// The time that its longest finished call took, as a share of one field.
+    pub max_share: Option<f64>,
 }
 
 impl Profile {
@@ -58,12 +62,14 @@ impl Profile {
 
     pub(crate) fn new(totals: &Totals, session: &Session) -> Self {
         let share = |ticks: u64| ticks as f64 / totals.elapsed.ticks.max(1) as f64;
+        let field = session.machine().model().ticks_per_field();
         let routine = |(row, name): (&Row, String)| {
             let finished = row.finished_calls > 0;
             Routine {
                 name,
                 address: row.address,
                 interrupt: row.is_handler,
+                region: row.kind != Kind::Routine,
                 calls: row.calls,
                 own: row.own_cycles,
                 total: row.total.cycles,
@@ -71,13 +77,14 @@ impl Profile {
                 mean: finished.then(|| row.finished_cycles as f64 / row.finished_calls as f64),
                 max: finished.then_some(row.max),
                 share: share(row.total.ticks),
+                max_share: finished.then(|| row.max_ticks as f64 / field as f64),
             }
         };
-        let mut routines: Vec<_> =
-            totals.rows.iter().zip(names(&totals.rows, session)).map(routine).collect();
-        routines.sort_by_key(|routine| Reverse(routine.total));
+        let names = names(&totals.rows, session);
+        let named = |index: usize| (&totals.rows[index], names[index].clone());
+        let routines = table_order(&totals.rows).into_iter().map(named).map(routine).collect();
         Self {
-            frames: totals.elapsed.ticks / session.machine().model().ticks_per_field(),
+            frames: totals.elapsed.ticks / field,
             cycles: totals.elapsed.cycles,
             idle: totals.idle.cycles,
             idle_share: share(totals.idle.ticks),
@@ -91,7 +98,7 @@ impl Profile {
         let none = || "-".to_owned();
         let row = |routine: &Routine| {
             [
-                routine.name.clone(),
+                if routine.region { format!("[{}]", routine.name) } else { routine.name.clone() },
                 if routine.calls == 0 { none() } else { routine.calls.to_string() },
                 routine.own.to_string(),
                 routine.total.to_string(),
@@ -118,18 +125,27 @@ impl Profile {
     }
 }
 
+/// The rows that the table shows, dearest first.
+pub(crate) fn table_order(rows: &[Row]) -> Vec<usize> {
+    let mut order = Vec::from_iter((0..rows.len()).filter(|&row| rows[row].kind != Kind::Slack));
+    order.sort_by_key(|&row| Reverse(rows[row].total.cycles));
+    order
+}
+
 /// Local labels repeat, so a name that two rows share gets its address too.
 fn names(rows: &[Row], session: &Session) -> Vec<String> {
-    let symbols: Vec<_> = rows.iter().map(|row| session.name_of(row.address)).collect();
+    let symbol = |row: &Row| session.name_of(row.address).filter(|_| row.kind == Kind::Routine);
+    let symbols: Vec<_> = rows.iter().map(symbol).collect();
     let mut uses = HashMap::new();
     for symbol in symbols.iter().skip(1) {
         *uses.entry(*symbol).or_insert(0) += 1;
     }
-    let name = |(index, row): (usize, &Row)| match symbols[index] {
+    let name = |(index, row): (usize, &Row)| match (&row.kind, symbols[index]) {
+        (Kind::Region(name), _) => name.clone(),
         _ if index == TOP_LEVEL => "(top level)".to_owned(),
-        Some(symbol) if uses[&Some(symbol)] == 1 => symbol.to_owned(),
-        Some(symbol) => format!("{symbol} ${:04X}", row.address),
-        None => format!("${:04X}", row.address),
+        (_, Some(symbol)) if uses[&Some(symbol)] == 1 => symbol.to_owned(),
+        (_, Some(symbol)) => format!("{symbol} ${:04X}", row.address),
+        (_, None) => format!("${:04X}", row.address),
     };
     rows.iter().enumerate().map(name).collect()
 }

@@ -3,8 +3,9 @@
 use cyclescope_expr::State;
 use cyclescope_runner::{Breakpoint, Ending, Session};
 
-use crate::Profile;
 use crate::profiler::Profiler;
+use crate::views::Views;
+use crate::{Plan, Profile};
 
 /// A session that is being counted from some moment on.
 pub struct Run {
@@ -32,6 +33,12 @@ impl Run {
             ending: is_there.then_some(Ending::Reached),
             session,
         }
+    }
+
+    /// Like [`Self::new`], profiled, with regions and views.
+    pub fn with_plan(session: Session, until: Option<Breakpoint>, plan: &Plan) -> Self {
+        let profiler = Some(Profiler::with_plan(session.machine(), plan));
+        Self { profiler, ..Self::new(session, until, false) }
     }
 
     /// Makes it end this many fields after its start, at the latest.
@@ -88,6 +95,11 @@ impl Run {
 
     /// The table so far, if the run is profiled.
     pub fn profile(&self) -> Option<Profile> {
-        Some(Profile::new(&self.profiler.clone()?.totals(), &self.session))
+        Some(Profile::new(&self.profiler.as_ref()?.totals(), &self.session))
+    }
+
+    /// The views so far, if the plan asked for any. They go with [`Self::profile`].
+    pub fn views(&self) -> Option<Views> {
+        self.profiler.as_ref()?.views()
     }
 }

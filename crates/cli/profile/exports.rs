@@ -1,0 +1,110 @@
+//! Files for other viewers: spreadsheets, flame graph tools, KCachegrind and Perfetto.
+
+use std::collections::BTreeMap;
+
+use cyclescope_assembler::text::printable;
+use cyclescope_measure::Profile;
+use cyclescope_measure::views::Views;
+use cyclescope_runner::Session;
+use serde_json::Value;
+
+pub(super) fn csv(profile: &Profile) -> String {
+    let mut file = "name,address,region,calls,self,total,min,mean,max,share\n".to_owned();
+    for row in &profile.routines {
+        let name = printable(&row.name).replace('"', "\"\"");
+        // A spreadsheet would run it as a formula.
+        let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+        let [min, max] =
+            [row.min, row.max].map(|end| end.map(|end| end.to_string()).unwrap_or_default());
+        let mean = row.mean.map(|mean| mean.to_string()).unwrap_or_default();
+        file += &format!(
+            "\"{guard}{name}\",{},{},{},{},{},{min},{mean},{max},{}\n",
+            row.address, row.region, row.calls, row.own, row.total, row.share
+        );
+    }
+    if profile.idle > 0 {
+        file += &format!("\"(idle)\",,false,,{0},{0},,,,{1}\n", profile.idle, profile.idle_share);
+    }
+    file
+}
+
+pub(super) fn folded(profile: &Profile, views: &Views) -> String {
+    let (mut file, mut path) = (String::new(), Vec::new());
+    for node in &views.tree {
+        path.truncate(node.depth);
+        path.push(printable(&profile.routines[node.routine].name).replace(';', ":"));
+        if node.own > 0 {
+            file += &format!("{} {}\n", path.join(";"), node.own);
+        }
+    }
+    if profile.idle > 0 {
+        file += &format!("(idle) {}\n", profile.idle);
+    }
+    file
+}
+
+/// A routine's costs stand at its first line.
+pub(super) fn callgrind(profile: &Profile, views: &Views, session: &Session) -> String {
+    let mut own = vec![0; profile.routines.len()];
+    let mut callees = vec![BTreeMap::<usize, (u64, u64)>::new(); profile.routines.len()];
+    let mut path: Vec<usize> = Vec::new();
+    for node in &views.tree {
+        path.truncate(node.depth);
+        own[node.routine] += node.own;
+        if let Some(&caller) = path.last() {
+            let (calls, total) = callees[caller].entry(node.routine).or_default();
+            (*calls, *total) = (*calls + node.calls, *total + node.total);
+        }
+        path.push(node.routine);
+    }
+    // The number in brackets keeps a name that starts with one from being misread.
+    let describe = |routine: usize| {
+        let (row, id) = (&profile.routines[routine], routine + 1);
+        let line = session.image().lines.at(row.address);
+        let source =
+            line.map_or(session.image().path.as_path(), |line| &line.file).to_string_lossy();
+        let [source, name] =
+            [&*source, &row.name].map(|text| format!("({id}) {}", printable(text)));
+        (source, name, line.map_or(0, |line| line.number))
+    };
+    let mut file = format!(
+        "# callgrind format\nversion: 1\ncreator: cyclescope\npositions: line\nevents: Cycles\nsummary: {}\n",
+        profile.cycles
+    );
+    for routine in (0..own.len()).filter(|&routine| !profile.routines[routine].region) {
+        let (source, name, line) = describe(routine);
+        file += &format!("\nfl={source}\nfn={name}\n{line} {}\n", own[routine]);
+        for (&callee, (calls, total)) in &callees[routine] {
+            let (source, name, target) = describe(callee);
+            file += &format!("cfl={source}\ncfn={name}\ncalls={calls} {target}\n{line} {total}\n");
+        }
+    }
+    if profile.idle > 0 {
+        file += &format!("\nfl=???\nfn=({}) (idle)\n0 {}\n", own.len() + 1, profile.idle);
+    }
+    file
+}
+
+/// Written as text, since a tree of JSON values would take ten times the memory.
+pub(super) fn trace(profile: &Profile, views: &Views, session: &Session) -> String {
+    let rate = u128::from(session.machine().model().ticks_per_second());
+    // Whole nanoseconds, so that rounding cannot push a call past its caller's end.
+    let nanoseconds = |ticks: u64| u128::from(ticks) * 1_000_000_000 / rate;
+    let names = Vec::from_iter(
+        profile.routines.iter().map(|row| Value::from(row.name.as_str()).to_string()),
+    );
+    let mut file = r#"{"traceEvents":[
+{"name":"thread_name","ph":"M","pid":1,"tid":1,"args":{"name":"6809"}}"#
+        .to_owned();
+    for span in &views.trace {
+        let (start, end) = (nanoseconds(span.start), nanoseconds(span.end));
+        let [start, length] =
+            [start, end - start].map(|time| format!("{}.{:03}", time / 1000, time % 1000));
+        file += ",\n";
+        file += &format!(
+            r#"{{"name":{},"ph":"X","pid":1,"tid":1,"ts":{start},"dur":{length},"args":{{"cycles":{}}}}}"#,
+            names[span.routine], span.cycles
+        );
+    }
+    file + "\n]}\n"
+}

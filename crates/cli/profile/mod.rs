@@ -1,0 +1,140 @@
+//! A profile's report: its views, its files and its checks.
+
+mod annotation;
+mod baseline;
+mod budget;
+mod exports;
+mod json;
+mod options;
+mod page;
+mod text;
+
+use anyhow::{Context, Result};
+use cyclescope_assembler::Loader;
+use cyclescope_measure::views::Views;
+use cyclescope_measure::{Plan, Profile, Run};
+use cyclescope_runner::Session;
+
+use crate::{files, terminal};
+use annotation::Listing;
+use baseline::Baseline;
+use budget::Budget;
+pub(crate) use options::Reporting;
+
+/// What is to be reported, checked before the run so that a mistake does not cost one.
+pub(crate) struct Report<'a> {
+    options: &'a Reporting,
+    plan: Plan,
+    budgets: Vec<Budget>,
+    baseline: Option<Baseline>,
+    slack_routines: Vec<(&'a str, u16)>,
+}
+
+/// A profiled run that is over.
+pub(crate) struct Subject<'a> {
+    pub(crate) run: &'a Run,
+    pub(crate) profile: Profile,
+    pub(crate) summary: String,
+    /// Where its source files are.
+    pub(crate) sources: &'a dyn Fn() -> Result<&'static dyn Loader>,
+    /// Its last field, as a PNG file.
+    pub(crate) screenshot: &'a dyn Fn() -> Result<Vec<u8>>,
+}
+
+impl<'a> Report<'a> {
+    pub(crate) fn prepare(options: &'a Reporting, session: &Session) -> Result<Self> {
+        let plan = options.plan(session)?;
+        let budget = |text: &String| {
+            Budget::parse(text, session, &plan).with_context(|| format!("--budget {text}"))
+        };
+        Ok(Self {
+            options,
+            budgets: options.budgets.iter().map(budget).collect::<Result<_>>()?,
+            baseline: options.baseline.as_deref().map(Baseline::read).transpose()?,
+            slack_routines: options.slack_routines(session, &plan),
+            plan,
+        })
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Saves the files and prints the report. Returns the budgets that were not kept.
+    pub(crate) fn deliver(&self, subject: &Subject, as_json: bool) -> Result<Vec<String>> {
+        let (options, profile, views) = (self.options, &subject.profile, subject.run.views());
+        let mut listings = Vec::new();
+        if let Some(path) = &options.csv {
+            files::write(path, exports::csv(profile).as_bytes())?;
+        }
+        if let Some(views) = &views {
+            if options.annotate || options.html.is_some() {
+                listings = annotation::listings(subject, views)?;
+            }
+            self.save_views(subject, views, &listings)?;
+        }
+        let changes = self.baseline.as_ref().map(|baseline| baseline.changes(profile));
+        if as_json {
+            let views =
+                views.as_ref().map(|views| json::Extras::new(options, profile, views, &listings));
+            terminal::report_json(&json::Document::new(profile, views, changes.as_deref()))?;
+        } else {
+            let mut sections = vec![text::table(profile), subject.summary.clone()];
+            if let Some(views) = &views {
+                sections.push(text::room(profile, views));
+                sections.extend(options.fields.then(|| text::fields(profile, views)));
+                sections.extend(options.tree.then(|| text::tree(profile, views)));
+                sections.extend(listings.iter().filter(|_| options.annotate).map(text::listing));
+            }
+            sections.extend(changes.as_deref().map(baseline::table));
+            terminal::report(&sections.join("\n\n"))?;
+        }
+        changes.as_deref().and_then(baseline::warning).inspect(|warning| terminal::notice(warning));
+        self.warn_of_unused_slack(profile);
+        Ok(self.budgets.iter().filter_map(|budget| budget.finding(profile)).collect())
+    }
+
+    fn save_views(&self, subject: &Subject, views: &Views, listings: &[Listing]) -> Result<()> {
+        let (options, profile, session) = (self.options, &subject.profile, subject.run.session());
+        if let Some(path) = &options.html {
+            files::write(path, page::page(subject, views, listings)?.as_bytes())?;
+        }
+        if let Some(path) = &options.folded {
+            files::write(path, exports::folded(profile, views).as_bytes())?;
+        }
+        if let Some(path) = &options.callgrind {
+            files::write(path, exports::callgrind(profile, views, session).as_bytes())?;
+        }
+        if let Some(path) = &options.trace {
+            files::write(path, exports::trace(profile, views, session).as_bytes())?;
+            if views.trace_is_cut {
+                let (path, calls) = (path.display(), views.trace.len());
+                terminal::notice(&format!(
+                    "{path} holds only the first {calls} calls; use --after to start later"
+                ));
+            }
+        }
+        let uses_tree =
+            [&options.html, &options.folded, &options.callgrind].iter().any(|path| path.is_some());
+        if views.tree_is_cut && (options.tree || uses_tree) {
+            terminal::notice(
+                "the call tree is too deep or too wide, so some calls count as their callers' own cycles",
+            );
+        }
+        Ok(())
+    }
+
+    fn warn_of_unused_slack(&self, profile: &Profile) {
+        for &(name, address) in &self.slack_routines {
+            if !profile
+                .routines
+                .iter()
+                .any(|row| !row.region && row.calls > 0 && row.address == address)
+            {
+                terminal::notice(&format!(
+                    "--slack {name} was never called; for inline code write START..END"
+                ));
+            }
+        }
+    }
+}
