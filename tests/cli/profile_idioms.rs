@@ -62,6 +62,11 @@ fn every_idiom_is_exact_under_interrupts() {
         (" bsr R / fcb 1", "R inc 1,s / rts", [1, 12, 12, 12, 12]),
         (" bsr R", "R tfr s,u / lds #$600 / pshs d / tfr u,s / rts", [1, 28, 28, 28, 28]),
         (" bsr R", "R tfr s,u / lds #$6000 / bra on\non tfr u,s / rts", [1, 24, 24, 24, 24]),
+        (
+            " ldx #$6000 / bsr R",
+            "R leau ,s / leas ,x / bra on\non leas ,u / rts",
+            [1, 20, 20, 20, 20],
+        ),
         (" lda #3 / bsr R", "R deca / beq out / bsr R\nout rts", [3, 44, 44, 10, 44]),
         (" bsr R", "R ldx #on / pshs x / rts\non rts", [1, 20, 20, 20, 20]),
     ] {

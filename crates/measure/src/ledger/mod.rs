@@ -14,6 +14,8 @@ use regions::{Pass, Watched};
 const MAX_DEPTH: usize = 16_384;
 /// More calls than one `LEAS` or one `JSR` plausibly ends.
 const NEAR_DEPTH: usize = 8;
+/// More bytes than a routine plausibly drops from the stack with its return address.
+const NEAR_BYTES: u16 = 256;
 const JMP_EXTENDED: u8 = 0x7E;
 /// The row of the code outside any call.
 pub(crate) const TOP_LEVEL: usize = 0;
@@ -170,6 +172,7 @@ impl Ledger {
                 self.idle += now - self.previous;
                 self.excluded += now - self.previous;
             }
+            Step::MoveStack if self.leaves_stack(registers.s) => {}
             Step::MoveStack => {
                 let is_popped =
                     |frame: &&mut Frame| is_at_or_above(registers.s, frame.link.s_after);
@@ -184,6 +187,13 @@ impl Ledger {
                 self.leave(calls_ended(links, step, registers.pc, registers.s), now, true);
             }
         }
+    }
+
+    /// `LEAS` to far above every call borrows S, and drops nothing.
+    fn leaves_stack(&self, s: u16) -> bool {
+        let is_far_above =
+            |frame: &Frame| is_at_or_above(s, frame.link.s_after.wrapping_add(NEAR_BYTES));
+        s != self.stack_top && self.frames.first().is_some_and(is_far_above)
     }
 
     /// S put back into the part of the stack that older calls own abandons the newer ones. Any
