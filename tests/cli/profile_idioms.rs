@@ -98,21 +98,24 @@ fn regions_are_exact_under_interrupts() {
         ("From..Next", " ldb #3\nFrom decb / bne From", "", [1, 15, 15, 15, 15]),
         ("From..From,Next", " ldb #3\nFrom decb / bne From", "", [3, 15, 15, 5, 5]),
         ("R..out", " lda #2 / bsr R", "R deca / beq out / bsr R\nout rts", [2, 17, 22, 5, 22]),
-        ("From..Next", " cwai #$FF\nFrom nop", "", [1, 2, 2, 2, 2]),
     ] {
         println!("{region}\n{main}");
-        let options = format!("--region Part={region}");
-        let profile = if main.contains("cwai") {
-            // CWAI shortens the handler's entry, which `interrupted` does not allow for.
-            let source = format!(
-                " org $3000 / ldx #Tick / stx $10D / lda #$35 / sta $FF01 / lda #$34 / sta $FF03 / ldy #{PASSES}\nPass nop\n{main}\nNext leay -1,y / bne Pass\nDone bra Done\n{}",
-                HANDLERS[0].0
-            );
-            Scratch::with_source(&source).json(&format!("profile t.asm --until Done {options}"))
-        } else {
-            interrupted(main, routines, &options, HANDLERS[0])
-        };
+        let profile = interrupted(main, routines, &format!("--region Part={region}"), HANDLERS[0]);
         assert_row(&profile, "Part", expected);
         assert_eq!(routine(&profile, "Part")["region"], true);
     }
+}
+
+#[test]
+fn a_region_after_cwai_starts_when_the_handler_returns() {
+    let scratch = Scratch::with_source(&format!(
+        " org $3000 / ldx #Tick / stx $10D / lda #$35 / sta $FF01 / lda #$34 / sta $FF03 / ldy #{PASSES}
+Pass cwai #$EF
+From nop
+Next leay -1,y / bne Pass
+Done bra Done
+Tick lda $FF00 / rti"
+    ));
+    let profile = scratch.json("profile t.asm --until Done --region Part=From..Next");
+    assert_row(&profile, "Part", [1, 2, 2, 2, 2]);
 }

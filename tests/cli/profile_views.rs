@@ -193,3 +193,17 @@ fn users_text_stays_text_and_their_files_stay_whole() {
         scratch.refuse(&format!("profile t.asm --{option} t.asm"), &["already reads or writes"]);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "plays for an hour of machine time"]
+fn an_hour_with_every_view_fits_in_200_mb() {
+    let scratch = Scratch::new();
+    let views = "--tree --fields --annotate --html h --trace t --folded f --callgrind c --json";
+    let script = format!("ulimit -d 195000 && exec \"$0\" profile cavern --frames 216000 {views}");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_cyclescope")]).current_dir(scratch.path(""));
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["frames"], 216_000);
+}
