@@ -3,6 +3,7 @@
 mod arguments;
 mod builtin;
 mod commands;
+mod compare;
 mod files;
 mod loading;
 mod profile;
@@ -35,6 +36,8 @@ enum Command {
     Profile(run::ProfileArguments),
     /// Call one routine, and print its cycles, registers and writes
     Call(call::Arguments),
+    /// Set routines' costs side by side, and see whether their results agree
+    Compare(commands::compare::Arguments),
     /// Assemble a source file
     Asm(asm::Arguments),
     /// Show a file's format, segments, entry and symbols
@@ -77,6 +80,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Profile(arguments) => run::profile(&arguments),
         Command::Call(arguments) => call::call(&arguments),
+        Command::Compare(arguments) => commands::compare::compare(&arguments),
         Command::Asm(arguments) => asm::assemble(&arguments),
         Command::Info(arguments) => info::info(&arguments),
         Command::Disasm(arguments) => disasm::disassemble(&arguments),

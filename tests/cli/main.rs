@@ -6,6 +6,8 @@ mod boxes;
 mod call;
 mod cavern;
 mod collision;
+mod compare;
+mod compare_specs;
 mod disasm;
 mod examples;
 mod firmware;

@@ -20,7 +20,7 @@ const MAX_WRITE_ROWS: usize = 32;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// The image and a symbol or address in it, such as boxes:BoxesOverlap
+    /// The image and a symbol, address or region in it, such as boxes:BoxesOverlap
     #[arg(value_name = "IMAGE:ENTRY")]
     routine: String,
     /// Set a register, flag or memory first, such as A=5 or '[Score]:2=1000' (repeatable)
@@ -41,9 +41,7 @@ pub(crate) struct Arguments {
 pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
     let (image, entry) = split_routine(&arguments.routine)?;
     let Loaded { mut session, .. } = loading::load(image, &arguments.loading, &arguments.starting)?;
-    let address =
-        session.address(entry).map_err(|error| anyhow!("{}: {error}", arguments.routine))?;
-    let mut call = Call::new(address);
+    let mut call = call_of(entry, &session).with_context(|| arguments.routine.clone())?;
     for text in &arguments.assignments {
         call.assignments
             .push(Assignment::parse(text, &session).with_context(|| format!("--set {text}"))?);
@@ -56,16 +54,16 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
 
     let report = call.run(&mut session)?;
     if arguments.json {
-        terminal::report_json(&to_json(&report))?;
+        terminal::report_json(&to_json(&report, &call))?;
     } else {
-        terminal::report(&to_text(&report, &session))?;
+        terminal::report(&to_text(&report, &call, &session))?;
     }
     let is_explained = matches!(report.ending, CallEnding::Stopped(Ending::Unmet(_)));
     if let Some(notice) = session.notice().filter(|_| !is_explained) {
         terminal::notice(&notice);
     }
     Ok(match report.ending {
-        CallEnding::Returned => Outcome::Fine,
+        CallEnding::Returned | CallEnding::Exited(_) => Outcome::Fine,
         CallEnding::Stopped(ending) => session.explain(ending).into(),
         _ => Outcome::Finding(format!(
             "{entry} did not return in {} cycles, and PC is at {}; check its inputs, or raise --max-cycles",
@@ -75,8 +73,25 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
     })
 }
 
+/// The call of an ENTRY: a symbol, an address or a region.
+pub(crate) fn call_of(entry: &str, session: &Session) -> Result<Call> {
+    let Some(region) = session.region(entry).map_err(|error| anyhow!("{error}"))? else {
+        return Ok(Call::new(session.address(entry).map_err(|error| anyhow!("{error}"))?));
+    };
+    let mut call = Call::new(region.start);
+    call.exits = region.exits;
+    Ok(call)
+}
+
+fn exit_taken(report: &CallReport, call: &Call) -> Option<u16> {
+    match report.ending {
+        CallEnding::Exited(index) => call.exits.get(index).copied(),
+        _ => None,
+    }
+}
+
 /// Both a path and an expression may hold colons, so prefer the split that names an image.
-fn split_routine(routine: &str) -> Result<(&Path, &str)> {
+pub(crate) fn split_routine(routine: &str) -> Result<(&Path, &str)> {
     let mut splits =
         routine.match_indices(':').map(|(at, _)| (Path::new(&routine[..at]), &routine[at + 1..]));
     let split = splits.clone().find(|(image, _)| loading::exists(image)).or(splits.next_back());
@@ -85,21 +100,26 @@ fn split_routine(routine: &str) -> Result<(&Path, &str)> {
     })
 }
 
-fn to_json(report: &CallReport) -> serde_json::Value {
+fn to_json(report: &CallReport, call: &Call) -> serde_json::Value {
     let Registers { a, b, dp, cc, x, y, u, s, .. } = report.registers;
     json!({
         "cycles": report.cycles,
         "idle": report.idle,
         "returned": report.ending == CallEnding::Returned,
+        "exit": exit_taken(report, call),
         "registers": { "a": a, "b": b, "dp": dp, "cc": cc, "x": x, "y": y, "u": u, "s": s },
         "writes": Vec::from_iter(&report.writes),
     })
 }
 
-fn to_text(report: &CallReport, session: &Session) -> String {
+fn to_text(report: &CallReport, call: &Call, session: &Session) -> String {
     let waited =
         if report.idle > 0 { format!(", and {} idle", report.idle) } else { String::new() };
-    let unfinished = if report.ending == CallEnding::Returned { "" } else { ", without returning" };
+    let unfinished = match exit_taken(report, call) {
+        Some(exit) => format!(", leaving by {}", session.describe(exit)),
+        None if report.ending == CallEnding::Returned => String::new(),
+        None => ", without returning".into(),
+    };
     let mut rows = vec![
         ["cycles".into(), format!("{}{waited}{unfinished}", report.cycles)],
         ["entry".into(), registers(report.entry_registers)],

@@ -132,11 +132,18 @@ impl Location {
         }
     }
 
-    fn value(self, state: &dyn State) -> Result<i128, EvaluationError> {
+    /// What it holds, as an unsigned number.
+    pub fn value(self, state: &dyn State) -> Result<i128, EvaluationError> {
         if self.bits() > 8 * MAX_VALUE_BYTES {
             return Err(EvaluationError::TooWide(self.bits() / 8));
         }
-        Ok(self.bytes(state).into_iter().fold(0, |value, byte| (value << 8) | i128::from(byte)))
+        Ok(match self {
+            Self::Register(register) => state.registers().get(register).into(),
+            Self::Flag(flag) => state.registers().flag(flag).into(),
+            Self::Memory(start, length) => (start..=0xFFFF)
+                .take(length)
+                .fold(0, |value, at| (value << 8) | i128::from(state.peek(at))),
+        })
     }
 }
 

@@ -8,18 +8,17 @@ use cyclescope_m6809::{Flag, Register, Registers, Step};
 use cyclescope_machine::{Machine, Observer};
 use cyclescope_runner::{Ending, Session};
 
+use crate::call_end::{CallEnd, RETURN_ADDRESS};
 use crate::profiler::{Profiler, TOP_LEVEL};
 
-/// Among the vectors, where no code can be.
-const RETURN_ADDRESS: u16 = 0xFFF0;
 const SLOW_CYCLE_TICKS: u64 = 16;
 
 /// `PLACE=EXPR`.
 #[derive(Clone, Debug)]
 pub struct Assignment {
-    text: String,
-    place: Place,
-    value: Expr,
+    pub(crate) text: String,
+    pub(crate) place: Place,
+    pub(crate) value: Expr,
 }
 
 /// How to call a routine.
@@ -28,6 +27,8 @@ pub struct Assignment {
 pub struct Call {
     /// Its first instruction.
     pub entry: u16,
+    /// For a region, the addresses at which it ends.
+    pub exits: Vec<u16>,
     /// Registers and flags are set first, in order. Then memory is, so it can depend on them.
     pub assignments: Vec<Assignment>,
     /// When to give up on it.
@@ -42,6 +43,8 @@ pub struct Call {
 pub enum CallEnding {
     /// It returned.
     Returned,
+    /// It is a region, and reached the exit with this index.
+    Exited(usize),
     /// It was still running after its `max_cycles`.
     NeverReturned,
     /// The machine stopped first.
@@ -88,7 +91,7 @@ impl Assignment {
         parser.finish().map(|()| Self { text: text.to_owned(), place, value })
     }
 
-    fn resolve(&self, state: &dyn State) -> Result<(Location, i128), CallError> {
+    pub(crate) fn resolve(&self, state: &dyn State) -> Result<(Location, i128), CallError> {
         let failed = |error: EvaluationError| self.error(error.to_string());
         let location = self.place.locate(state).map_err(failed)?;
         let value = self.value.evaluate(state).map_err(failed)?;
@@ -129,19 +132,31 @@ impl Assignment {
 impl Call {
     /// A call with nothing set, and ten million cycles to return in.
     pub fn new(entry: u16) -> Self {
-        Self { entry, assignments: Vec::new(), max_cycles: 10_000_000, keeps_registers: false }
+        Self {
+            entry,
+            exits: Vec::new(),
+            assignments: Vec::new(),
+            max_cycles: 10_000_000,
+            keeps_registers: false,
+        }
     }
 
     /// Makes the call, and leaves the session as the routine left it.
     pub fn run(&self, session: &mut Session) -> Result<CallReport, CallError> {
-        self.prepare(session)?;
+        self.prepare(session, &[])?;
+        let end = CallEnd::new(&self.exits, session.registers().s, false);
+        Ok(self.finish(session, end).0)
+    }
+
+    /// Runs a session that is at the entry.
+    pub(crate) fn finish<'a>(
+        &self,
+        session: &mut Session,
+        end: CallEnd<'a>,
+    ) -> (CallReport, CallEnd<'a>) {
         let (entry_registers, start) = (session.registers(), session.machine().cycle());
-        let mut watcher = Watcher {
-            profiler: Profiler::new(session.machine()),
-            writes: BTreeMap::new(),
-            stack: entry_registers.s..entry_registers.s.saturating_add(2),
-            s_is_borrowed: false,
-        };
+        let mut watcher =
+            Watcher { profiler: Profiler::new(session.machine()), writes: BTreeMap::new(), end };
         let ending = loop {
             let left = self.max_cycles.saturating_sub(session.machine().cycle() - start);
             if left == 0 {
@@ -152,25 +167,27 @@ impl Call {
                 session.machine().tick().saturating_add(left.saturating_mul(SLOW_CYCLE_TICKS / 2));
             match session.run_to(tick, None, &mut watcher) {
                 Ending::TimeUp => {}
-                Ending::Observer => break CallEnding::Returned,
+                Ending::Observer => break watcher.end.ending(),
                 ending => break CallEnding::Stopped(ending),
             }
         };
-        let Watcher { profiler, mut writes, stack, .. } = watcher;
-        writes.retain(|address, _| !stack.contains(address));
+        let Watcher { profiler, mut writes, end } = watcher;
+        writes.retain(|address, _| !end.dead_stack().contains(address));
         let totals = profiler.totals();
         let (cycles, idle) = (totals.rows[TOP_LEVEL].total.cycles, totals.idle.cycles);
-        Ok(CallReport {
+        let report = CallReport {
             ending,
             cycles,
             idle,
             entry_registers,
             registers: session.registers(),
             writes,
-        })
+        };
+        (report, end)
     }
 
-    fn prepare(&self, session: &mut Session) -> Result<(), CallError> {
+    /// The registers at the entry before any is set. S is still the caller's.
+    pub(crate) fn plain_registers(&self, session: &Session) -> Registers {
         let moment = session.registers();
         let mut registers = moment;
         if !self.keeps_registers {
@@ -179,18 +196,31 @@ impl Call {
         }
         registers.cc |= Flag::I as u8 | Flag::F as u8;
         registers.pc = self.entry;
-        self.set_registers(session, registers, moment.s)?;
+        registers
+    }
+
+    /// A region in a running program has its own stack, perhaps with variables on it.
+    pub(crate) fn pushes_return_address(&self) -> bool {
+        self.exits.is_empty() || !self.keeps_registers
+    }
+
+    /// Brings the session to the entry, with a stack that is also clear of `avoid`.
+    pub(crate) fn prepare(
+        &self,
+        session: &mut Session,
+        avoid: &[Range<usize>],
+    ) -> Result<(), CallError> {
+        let registers = self.plain_registers(session);
+        self.set_registers(session, registers, registers.s)?;
         let sets_s = self.assignments.iter().any(|set| set.place == Place::Register(Register::S));
         if !self.keeps_registers && !sets_s {
             // Only now is it known what the arguments point at, and so where the stack can go.
-            let s = session.free_stack(&self.argument_memory(session)).ok_or(CallError::NoStack)?;
+            let arguments = self.argument_memory(session);
+            let s = session.free_stack(&[&arguments, avoid].concat());
+            let s = s.or_else(|| session.free_stack(&arguments)).ok_or(CallError::NoStack)?;
             self.set_registers(session, registers, s)?;
         }
-        let s = session.registers().s;
-        for (byte, address) in RETURN_ADDRESS.to_be_bytes().into_iter().zip([s, s.wrapping_add(1)])
-        {
-            session.machine_mut().poke(address, byte);
-        }
+        self.store_return_address(session);
         for assignment in
             self.assignments.iter().filter(|set| matches!(set.place, Place::Memory(..)))
         {
@@ -200,14 +230,23 @@ impl Call {
         Ok(())
     }
 
+    pub(crate) fn store_return_address(&self, session: &mut Session) {
+        if self.pushes_return_address() {
+            let (s, [high, low]) = (session.registers().s, RETURN_ADDRESS.to_be_bytes());
+            session.machine_mut().poke(s, high);
+            session.machine_mut().poke(s.wrapping_add(1), low);
+        }
+    }
+
     fn set_registers(
         &self,
         session: &mut Session,
         registers: Registers,
         caller_s: u16,
     ) -> Result<(), CallError> {
+        let pushed = if self.pushes_return_address() { 2 } else { 0 };
         *session.machine_mut().registers_mut() =
-            Registers { s: caller_s.wrapping_sub(2), ..registers };
+            Registers { s: caller_s.wrapping_sub(pushed), ..registers };
         for assignment in
             self.assignments.iter().filter(|set| !matches!(set.place, Place::Memory(..)))
         {
@@ -236,15 +275,13 @@ impl Call {
     }
 }
 
-struct Watcher {
+struct Watcher<'a> {
     profiler: Profiler,
     writes: BTreeMap<u16, u8>,
-    /// From the lowest S so far up to the caller's.
-    stack: Range<u16>,
-    s_is_borrowed: bool,
+    end: CallEnd<'a>,
 }
 
-impl Observer for Watcher {
+impl Observer for Watcher<'_> {
     const SEES_WRITES: bool = true;
 
     fn on_write(&mut self, address: u16, data: u8) {
@@ -253,15 +290,7 @@ impl Observer for Watcher {
 
     fn after_step(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {
         self.profiler.after_step(step, machine)?;
-        let Registers { pc, s, .. } = machine.cpu().registers;
-        if step == Step::LoadStack {
-            self.s_is_borrowed = !(self.stack.start..=self.stack.end).contains(&s);
-        }
-        if !self.s_is_borrowed {
-            self.stack.start = self.stack.start.min(s);
-        }
-        // Code that runs off the end of memory also gets there, but not by a jump.
-        if pc == RETURN_ADDRESS && matches!(step, Step::Return | Step::ComputedJump) {
+        if machine.cpu().is_running() && self.end.is_reached(step, &machine.cpu().registers) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

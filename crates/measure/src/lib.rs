@@ -3,7 +3,9 @@
 //! docs/profiling.md says what each figure counts. The crate does no I/O and reads no clock.
 
 mod call;
+mod call_end;
 mod call_stack;
+pub mod compare;
 mod ledger;
 mod plan;
 mod profile;

@@ -1,0 +1,127 @@
+//! `compare`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use cyclescope_measure::compare::Method;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Outcome;
+use crate::arguments::{self, Loading, Starting, one_of};
+use crate::compare::plan::{METHODS, Plan, Wanted};
+use crate::compare::view::View;
+use crate::compare::{html, json, setup, text};
+use crate::{files, terminal};
+
+/// `auto` sweeps up to this many inputs.
+const MAX_SWEEP: u64 = 1 << 24;
+const SAMPLES: u64 = 1_000_000;
+const FIELDS: u64 = 600;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Routines such as boxes:BoxesOverlap, or one spec file
+    #[arg(value_name = "IMAGE:ENTRY|SPEC.toml", required = true)]
+    pub(crate) routines: Vec<String>,
+    /// Set a register, flag or memory before each call (repeatable)
+    #[arg(long, value_name = "PLACE=EXPR")]
+    pub(crate) set: Vec<String>,
+    /// An input: all its values, a range of them, or one (repeatable)
+    #[arg(long, value_name = "PLACE[=LOW..=HIGH]")]
+    pub(crate) vary: Vec<String>,
+    /// What must agree [default: every register, flag and write] (repeatable)
+    #[arg(long, value_name = "PLACE")]
+    pub(crate) output: Vec<String>,
+    /// What need not agree (repeatable)
+    #[arg(long, value_name = "PLACE")]
+    pub(crate) ignore: Vec<String>,
+    /// Use only inputs for which this holds at the entry (repeatable)
+    #[arg(long, value_name = "EXPR")]
+    pub(crate) assume: Vec<String>,
+    /// How to choose inputs [default: auto, which sweeps up to 2^24 and else samples]
+    #[arg(long, value_parser = one_of(METHODS), ignore_case = true)]
+    pub(crate) method: Option<Wanted>,
+    /// How many samples to take [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
+    pub(crate) samples: Option<u64>,
+    /// Which samples to take [default: 0]
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
+    pub(crate) seed: Option<u64>,
+    /// Run the first routine's program, and compare on each of its real calls
+    #[arg(long, conflicts_with_all = ["vary", "method", "samples", "seed"])]
+    pub(crate) replay: bool,
+    /// How many fields to replay [default: 600]
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
+    pub(crate) frames: Option<u64>,
+    /// Give up on a call that has not returned by then [default: 10000000]
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
+    pub(crate) max_cycles: Option<u64>,
+    /// Also write the report, with plots, as one web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    pub(crate) starting: Starting,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
+    let plan = Plan::from_arguments(arguments)?;
+    if plan.method == Some(Wanted::Prove) {
+        bail!("--method prove is not available in this release; use exhaustive or sample");
+    } else if plan.frames.is_some() && !plan.replay {
+        bail!("--frames says how long to replay; add --replay, or leave it out");
+    } else if plan.samples == Some(0) {
+        bail!("--samples 0 would try nothing; use 1 or more");
+    }
+    let (comparison, files_read) = match setup::comparison(&plan, &arguments.loading)? {
+        Ok(ready) => ready,
+        Err(finding) => return Ok(Outcome::Finding(finding)),
+    };
+    files::check_outputs(&arguments.html, &files_read)?;
+    let is_small = comparison.input_count().is_some_and(|count| count <= MAX_SWEEP);
+    let method = match plan.method.unwrap_or(Wanted::Auto) {
+        _ if plan.replay => Method::Replayed(plan.frames.unwrap_or(FIELDS)),
+        Wanted::Exhaustive => Method::Exhaustive,
+        Wanted::Auto if is_small => Method::Exhaustive,
+        _ => Method::Sampled(plan.samples.unwrap_or(SAMPLES), plan.seed.unwrap_or(0)),
+    };
+
+    // It draws only on a terminal.
+    let bar = ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?);
+    let report = comparison.run(method, &|done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    });
+    bar.finish_and_clear();
+    let report = report?;
+    if report.inputs == 0 && plan.replay {
+        let advice = || "it may need --input, more --frames or a looser --assume".into();
+        let cause = report.stopped.unwrap_or_else(advice);
+        return Ok(Outcome::Finding(format!(
+            "no call of {} was seen; {cause}",
+            comparison.contenders[0].name
+        )));
+    } else if report.inputs == 0 {
+        bail!("no input that was tried meets the assumptions; loosen them, or narrow the ranges");
+    }
+
+    let view = View { plan: &plan, comparison: &comparison, method, report: &report };
+    if let Some(path) = &arguments.html {
+        files::write(path, html::page(&view).as_bytes())?;
+    }
+    if arguments.json {
+        terminal::report_json(&json::report(&view))?;
+    } else {
+        terminal::report(&text::report(&view))?;
+    }
+    let mut findings = view.findings();
+    let last = findings.pop();
+    view.warnings().iter().chain(&findings).for_each(|line| terminal::notice(line));
+    Ok(last.into())
+}

@@ -1,0 +1,105 @@
+//! A comparison's report for programs.
+
+use cyclescope_expr::Location;
+use cyclescope_measure::compare::{Contender, Cost, Difference, Fault, Method, Value};
+use serde_json::{Map, Value as Json, json};
+
+use super::view::{View, place};
+
+pub(crate) fn report(view: &View) -> Json {
+    let report = view.report;
+    let routines = view.routines().zip(&view.plan.routines);
+    let routines =
+        routines.map(|((contender, cost), own)| routine(view, contender, cost, own.budget));
+    json!({
+        "method": match view.method {
+            Method::Exhaustive => "exhaustive",
+            Method::Replayed(_) => "replayed",
+            _ => "sampled",
+        },
+        "inputs": report.inputs.to_string(),
+        "complete": !report.gave_up && report.stopped.is_none(),
+        "agree": view.agree(),
+        "differences": report.differences.to_string(),
+        "counterexample": report.difference.as_ref().map(|found| counterexample(view, found)),
+        "other_differences": places(&report.other_differences, &view.comparison.contenders[0]),
+        "routines": Vec::from_iter(routines),
+    })
+}
+
+fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>) -> Json {
+    let histogram =
+        cost.histogram.iter().map(|(cycles, count)| (cycles.to_string(), count.to_string().into()));
+    let (flags, registers): (Vec<_>, Vec<_>) =
+        cost.clobbers.iter().partition(|at| matches!(at, Location::Flag(_)));
+    let mut clobbers = places(&registers, contender);
+    clobbers.extend(flags.first().map(|_| "CC".into()));
+    let findings = cost.findings.iter().map(|finding| {
+        json!({
+            "kind": match finding.fault {
+                Fault::NeverReturns(_) => "never-returns",
+                Fault::UnbalancedStack(_) => "unbalanced-stack",
+                Fault::Unexpected(..) => "unexpected",
+                _ => "crashes",
+            },
+            "inputs": inputs(view, &finding.case),
+            "count": finding.count.to_string(),
+            "message": view.finding(contender, finding),
+            "command": view.command(&finding.case),
+        })
+    });
+    json!({
+        "name": contender.name,
+        "bytes": cost.bytes,
+        "best": cost.best.as_ref().map(|best| best.0),
+        "mean": cost.mean(),
+        "worst": cost.worst.as_ref().map(|worst| worst.0),
+        "slowest": cost.slowest.as_ref().map(|slowest| slowest.0),
+        "budget": budget,
+        "best_input": cost.best.as_ref().map(|best| inputs(view, &best.1)),
+        "worst_input": cost.worst.as_ref().map(|worst| inputs(view, &worst.1)),
+        "histogram": Map::from_iter(histogram),
+        "stack": cost.stack,
+        "clobbers": clobbers,
+        "flags": places(&flags, contender),
+        "writes": places(&cost.writes, contender),
+        "unset": places(&cost.unset, contender),
+        "findings": Vec::from_iter(findings),
+    })
+}
+
+fn counterexample(view: &View, difference: &Difference) -> Json {
+    let outputs = view.comparison.contenders.iter().enumerate().map(|(index, contender)| {
+        Map::from_iter(difference.outputs.iter().map(|(name, values)| {
+            let value = match &values[index] {
+                Value::Number(value) => number(*value),
+                Value::Block(bytes) => json!(bytes),
+                Value::Exit(Some(exit)) => json!(contender.call.exits[*exit]),
+                _ => Json::Null,
+            };
+            (name.clone(), value)
+        }))
+    });
+    json!({
+        "inputs": inputs(view, &difference.case),
+        "outputs": Vec::from_iter(outputs),
+        "command": view.command(&difference.case),
+    })
+}
+
+fn inputs(view: &View, case: &[i128]) -> Map<String, Json> {
+    view.input_names()
+        .into_iter()
+        .zip(case)
+        .map(|(name, &value)| (name.into(), number(value)))
+        .collect()
+}
+
+/// Past 64 bits it is a decimal string.
+fn number(value: i128) -> Json {
+    serde_json::Number::from_i128(value).map_or_else(|| value.to_string().into(), Json::Number)
+}
+
+fn places(locations: &[Location], contender: &Contender) -> Vec<String> {
+    locations.iter().map(|&location| place(location, contender)).collect()
+}

@@ -1,0 +1,10 @@
+//! The parts of `compare`: from words and specs to a comparison, and from its result to reports.
+
+pub(crate) mod html;
+pub(crate) mod json;
+pub(crate) mod plan;
+mod reproduce;
+pub(crate) mod setup;
+mod spec;
+pub(crate) mod text;
+pub(crate) mod view;

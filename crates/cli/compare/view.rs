@@ -1,0 +1,284 @@
+//! The wording that every form of the report shares.
+
+use cyclescope_expr::Location;
+use cyclescope_measure::compare::{
+    Comparison, Contender, Cost, Fault, Finding, Method, Report, Value,
+};
+
+use super::plan::{Plan, Wanted};
+use super::reproduce;
+
+/// The most places that a line names.
+const MAX_NAMED: usize = 12;
+const MAX_BARS: u64 = 12;
+
+pub(crate) struct View<'a> {
+    pub(crate) plan: &'a Plan,
+    pub(crate) comparison: &'a Comparison,
+    pub(crate) method: Method,
+    pub(crate) report: &'a Report,
+}
+
+impl View<'_> {
+    pub(super) fn routines(&self) -> impl Iterator<Item = (&Contender, &Cost)> {
+        self.comparison.contenders.iter().zip(&self.report.costs)
+    }
+
+    pub(super) fn input_names(&self) -> Vec<&str> {
+        let names = self.comparison.inputs.iter().map(|(name, _)| name.as_str());
+        if self.plan.replay { vec!["cycles"] } else { names.collect() }
+    }
+
+    pub(super) fn case(&self, case: &[i128]) -> String {
+        let pairs = Vec::from_iter(self.pairs(case));
+        if pairs.is_empty() { "the one input".into() } else { pairs.join(" ") }
+    }
+
+    fn pairs(&self, case: &[i128]) -> impl Iterator<Item = String> {
+        let shown = |value: i128| if self.plan.replay { value.to_string() } else { number(value) };
+        self.input_names()
+            .into_iter()
+            .zip(case)
+            .map(move |(name, &value)| format!("{name}={}", shown(value)))
+    }
+
+    pub(super) fn command(&self, case: &[i128]) -> String {
+        if self.plan.replay {
+            let pairs = self.pairs(case).map(|pair| pair.replace('=', "=="));
+            return reproduce::command(pairs.flat_map(|pair| ["--assume".into(), pair]).collect());
+        }
+        let mut words = Vec::from_iter(self.pairs(case).flat_map(|pair| ["--vary".into(), pair]));
+        if self.plan.spec.is_some() && self.plan.method == Some(Wanted::Sample) {
+            words.push("--method=auto".into());
+        }
+        reproduce::command(words)
+    }
+
+    /// Whether every call finished, and none differed.
+    pub(super) fn agree(&self) -> bool {
+        let mut findings = self.report.costs.iter().flat_map(|cost| &cost.findings);
+        self.report.differences == 0
+            && findings.all(|found| matches!(found.fault, Fault::Unexpected(..)))
+    }
+
+    pub(super) fn verdict(&self) -> String {
+        let Report { inputs, differences, .. } = *self.report;
+        let unit = match self.method {
+            Method::Exhaustive => "input",
+            Method::Replayed(_) => "replayed call",
+            _ => "sample",
+        };
+        let tried = format!("{inputs} {unit}{}", if inputs == 1 { "" } else { "s" });
+        let verdict = if differences > 0 {
+            format!("the routines differ on {differences} of {tried}")
+        } else if !self.agree() {
+            format!("some calls failed, in {tried}")
+        } else if self.report.costs.len() == 1 {
+            format!("measured on {tried}")
+        } else if self.method != Method::Exhaustive {
+            format!("no difference in {tried}")
+        } else if inputs == 1 {
+            "equal on the 1 input".into()
+        } else {
+            format!("equal on all {tried}")
+        };
+        let rest = if self.report.gave_up {
+            "; the rest were not tried, since failing calls take so long"
+        } else {
+            ""
+        };
+        verdict + rest
+    }
+
+    pub(super) fn costs(&self) -> Vec<Vec<String>> {
+        let mut rows =
+            vec![["routine", "bytes", "best", "mean", "worst", "stack"].map(String::from).to_vec()];
+        for (contender, cost) in self.routines() {
+            let cycles = |record: &Option<(u64, _)>| {
+                record.as_ref().map_or("-".into(), |own| own.0.to_string())
+            };
+            rows.push(vec![
+                contender.name.clone(),
+                cost.bytes.to_string(),
+                cycles(&cost.best),
+                cost.mean().map_or("-".into(), |mean| format!("{mean:.1}")),
+                cycles(&cost.worst),
+                cost.stack.to_string(),
+            ]);
+        }
+        rows
+    }
+
+    pub(super) fn details(&self, contender: &Contender, cost: &Cost) -> Vec<[String; 2]> {
+        let mut rows = Vec::new();
+        let beyond = cost
+            .slowest
+            .clone()
+            .filter(|(cycles, _)| cost.worst.as_ref().is_none_or(|worst| worst.0 < *cycles));
+        for (title, record) in
+            [("best", &cost.best), ("worst", &cost.worst), ("rare worst", &beyond)]
+        {
+            if let Some((cycles, case)) = record.as_ref().filter(|(_, case)| !case.is_empty()) {
+                rows.push([title.into(), format!("{cycles} at {}", self.case(case))]);
+            }
+        }
+        rows.push(["clobbers".into(), list(&cost.clobbers, contender)]);
+        for finding in &cost.findings {
+            rows.push(["finding".into(), self.finding(contender, finding)]);
+            rows.push(["reproduce".into(), self.command(&finding.case)]);
+        }
+        if !cost.writes.is_empty() {
+            let title = if contender.outputs.is_empty() { "writes" } else { "also writes" };
+            rows.push([title.into(), list(&cost.writes, contender)]);
+        }
+        rows
+    }
+
+    /// The verdict, and what backs it.
+    pub(super) fn conclusion(&self) -> Vec<[String; 2]> {
+        let mut rows = vec![["result".into(), self.verdict()]];
+        if let Some(difference) = &self.report.difference {
+            let title = if self.plan.replay { "first at" } else { "smallest" };
+            rows.push([title.into(), self.case(&difference.case)]);
+            for (index, contender) in self.comparison.contenders.iter().enumerate() {
+                let outputs =
+                    difference.outputs.iter().map(|(name, values)| match &values[index] {
+                        Value::Number(value) => format!("{name}={}", number(*value)),
+                        Value::Block(bytes) => format!("{name}{}", excerpt(bytes, values)),
+                        Value::Exit(Some(exit)) => {
+                            format!(
+                                "{name}={}",
+                                contender.session.describe(contender.call.exits[*exit])
+                            )
+                        }
+                        _ => format!("{name}=return"),
+                    });
+                rows.push([contender.name.clone(), Vec::from_iter(outputs).join(" ")]);
+            }
+            rows.push(["reproduce".into(), self.command(&difference.case)]);
+        }
+        if !self.report.other_differences.is_empty() {
+            let others = list(&self.report.other_differences, &self.comparison.contenders[0]);
+            rows.push(["not outputs".into(), format!("these differ: {others}")]);
+        }
+        rows
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let readers = self.routines().filter(|(_, cost)| !cost.unset.is_empty());
+        let warning = |(contender, cost): (&Contender, &Cost)| {
+            let places = list(&cost.unset, contender);
+            format!(
+                "{} reads {places}, which nothing set; use --vary or --set for an input",
+                contender.name
+            )
+        };
+        readers.map(warning).collect()
+    }
+
+    /// Everything that makes the exit status 1.
+    pub(crate) fn findings(&self) -> Vec<String> {
+        let mut lines = Vec::from_iter(self.report.stopped.clone());
+        for ((contender, cost), routine) in self.routines().zip(&self.plan.routines) {
+            lines.extend(cost.findings.iter().map(|finding| self.finding(contender, finding)));
+            if let (Some(budget), Some((cycles, case))) = (routine.budget, &cost.slowest)
+                && *cycles > budget
+            {
+                let (name, case) = (&contender.name, self.case(case));
+                lines.push(format!(
+                    "{name} takes {cycles} cycles at {case}, over its budget of {budget}"
+                ));
+            }
+        }
+        let difference = self.report.difference.as_ref();
+        lines.extend(
+            difference.map(|found| format!("the routines differ at {}", self.case(&found.case))),
+        );
+        lines
+    }
+
+    pub(super) fn finding(&self, contender: &Contender, finding: &Finding) -> String {
+        let (what, detail) = match &finding.fault {
+            Fault::NeverReturns(pc) => {
+                let (cycles, pc) = (contender.call.max_cycles, contender.session.describe(*pc));
+                ("never returns", format!("after {cycles} cycles (--max-cycles) PC is at {pc}"))
+            }
+            Fault::Crashes(cause) => ("crashes", cause.clone()),
+            Fault::UnbalancedStack(by) => {
+                ("unbalances the stack", format!("S is off by {by} at its return"))
+            }
+            Fault::Unexpected(output, found, expected) => {
+                let (name, found, expected) =
+                    (&self.comparison.outputs[*output], number(*found), number(*expected));
+                ("is wrong", format!("{name} is {found}, but {expected} was expected"))
+            }
+            _ => ("fails", String::new()),
+        };
+        let more = if finding.count > 1 {
+            format!(" and {} more", finding.count - 1)
+        } else {
+            String::new()
+        };
+        format!("{} {what} at {}{more}: {detail}", contender.name, self.case(&finding.case))
+    }
+}
+
+/// A histogram's bars: their cycles, and their share of the calls.
+pub(super) fn bars(cost: &Cost) -> Vec<(String, f64)> {
+    let counts = Vec::from_iter(cost.histogram.iter().map(|(&cycles, &count)| (cycles, count)));
+    let (Some(&(low, _)), Some(&(high, _))) = (counts.first(), counts.last()) else {
+        return Vec::new();
+    };
+    let width = if counts.len() as u64 <= MAX_BARS { 1 } else { (high - low) / MAX_BARS + 1 };
+    let calls = |counts: &[(u64, u64)]| counts.iter().map(|&(_, count)| count as f64).sum::<f64>();
+    let groups = counts.chunk_by(|left, right| (left.0 - low) / width == (right.0 - low) / width);
+    let bar = |group: &[(u64, u64)]| {
+        let (first, last) = (group[0].0, group[group.len() - 1].0);
+        let label = if first == last { first.to_string() } else { format!("{first}-{last}") };
+        (label, calls(group) / calls(&counts))
+    };
+    groups.map(bar).collect()
+}
+
+pub(super) fn percent(share: f64) -> String {
+    if share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", 100.0 * share) }
+}
+
+/// A location, as it could be typed.
+pub(super) fn place(location: Location, contender: &Contender) -> String {
+    match location {
+        Location::Register(register) => register.name().into(),
+        Location::Flag(flag) => format!("CC.{}", flag.letter()),
+        Location::Memory(start, length) => {
+            let address =
+                contender.session.label_of(start).map_or(format!("0x{start:04X}"), String::from);
+            if length == 1 { format!("[{address}]") } else { format!("[{address}]:{length}") }
+        }
+    }
+}
+
+fn list(locations: &[Location], contender: &Contender) -> String {
+    let mut names =
+        Vec::from_iter(locations.iter().take(MAX_NAMED).map(|&at| place(at, contender)));
+    match locations.len() {
+        0 => names.push("nothing".into()),
+        ..=MAX_NAMED => {}
+        all => names.push(format!("and {} more", all - MAX_NAMED)),
+    }
+    names.join(" ")
+}
+
+/// Wide values are mostly several fields, which show better in hex.
+fn number(value: i128) -> String {
+    if value > 0xFFFF { format!("0x{value:X}") } else { value.to_string() }
+}
+
+/// A block's bytes from where it first differs between routines.
+fn excerpt(own: &[u8], all: &[Value]) -> String {
+    let differs = |&at: &usize| {
+        all.iter().any(|value| matches!(value, Value::Block(other) if other.get(at) != own.get(at)))
+    };
+    let Some(offset) = (0..own.len()).find(differs) else { return " agrees".into() };
+    let bytes = own[offset..].iter().take(8).map(|byte| format!(" {byte:02X}"));
+    format!("+{offset}:{}", String::from_iter(bytes))
+}

@@ -1,0 +1,92 @@
+//! Telling when a single call or region has ended, and how much stack it used.
+
+use std::ops::Range;
+
+use cyclescope_m6809::{Registers, Step};
+
+use crate::CallEnding;
+
+/// Among the vectors, where no code can be.
+pub(crate) const RETURN_ADDRESS: u16 = 0xFFF0;
+
+#[derive(Clone)]
+pub(crate) struct CallEnd<'a> {
+    exits: &'a [u16],
+    /// The return address is a program's own, so only S tells that the call is over.
+    is_in_program: bool,
+    entry_s: u16,
+    lowest_s: u16,
+    s_is_borrowed: bool,
+    depth: u32,
+    exit: Option<usize>,
+    /// S after the first return that found something else than the return address on top.
+    pub(crate) stray_return: Option<u16>,
+}
+
+impl<'a> CallEnd<'a> {
+    pub(crate) fn new(exits: &'a [u16], entry_s: u16, is_in_program: bool) -> Self {
+        Self {
+            exits,
+            is_in_program: is_in_program || !exits.is_empty(),
+            entry_s,
+            lowest_s: entry_s,
+            s_is_borrowed: false,
+            depth: 0,
+            exit: None,
+            stray_return: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_reached(&mut self, step: Step, &Registers { pc, s, .. }: &Registers) -> bool {
+        if step == Step::LoadStack {
+            self.s_is_borrowed = !(self.lowest_s..=self.caller_s()).contains(&s);
+        }
+        if !self.s_is_borrowed {
+            self.lowest_s = self.lowest_s.min(s);
+        }
+        self.exit = self.exits.iter().position(|&exit| exit == pc);
+        self.exit.is_some() || (step != Step::Plain && self.has_returned(step, pc, s))
+    }
+
+    fn has_returned(&mut self, step: Step, pc: u16, s: u16) -> bool {
+        if matches!(step, Step::Call | Step::Interrupt | Step::SoftwareInterrupt) {
+            self.depth = self.depth.saturating_add(1);
+        }
+        // Code that runs off the end of memory also gets there, but not by a jump.
+        if !matches!(step, Step::Return | Step::ComputedJump) {
+            return false;
+        }
+        // A callee may have dropped its return address, so the depth alone does not tell.
+        let is_own = self.depth == 0 || !self.s_is_borrowed;
+        if pc == RETURN_ADDRESS || (self.is_in_program && is_own && s >= self.caller_s()) {
+            return true;
+        }
+        if step == Step::Return {
+            if self.depth == 0 && s != self.caller_s() {
+                self.stray_return.get_or_insert(s);
+            }
+            self.depth = self.depth.saturating_sub(1);
+        }
+        false
+    }
+
+    /// How it ended, once it has.
+    pub(crate) fn ending(&self) -> CallEnding {
+        self.exit.map_or(CallEnding::Returned, CallEnding::Exited)
+    }
+
+    pub(crate) fn caller_s(&self) -> u16 {
+        self.entry_s.saturating_add(2)
+    }
+
+    /// What was pushed and is of no more use. Above a region's S lies live data.
+    pub(crate) fn dead_stack(&self) -> Range<u16> {
+        self.lowest_s..if self.exit.is_some() { self.entry_s } else { self.caller_s() }
+    }
+
+    /// The most bytes that were pushed, not counting the return address.
+    pub(crate) fn stack_depth(&self) -> u16 {
+        self.entry_s - self.lowest_s
+    }
+}

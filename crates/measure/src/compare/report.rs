@@ -1,0 +1,111 @@
+//! What a comparison found.
+
+use std::collections::BTreeMap;
+
+use cyclescope_expr::Location;
+
+/// A value for each input. In a replay it is one value: `cycles` at the call.
+pub type Case = Vec<i128>;
+
+/// The whole result.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// How many inputs met the assumptions and were run.
+    pub inputs: u64,
+    /// How many of those gave different results.
+    pub differences: u64,
+    /// The smallest that was found.
+    pub difference: Option<Difference>,
+    /// What differed without being an output.
+    pub other_differences: Vec<Location>,
+    /// One for each routine.
+    pub costs: Vec<Cost>,
+    /// Whether inputs were left out, since too much time went on calls that failed.
+    pub gave_up: bool,
+    /// Why the replayed program stopped early, if it did.
+    pub stopped: Option<String>,
+}
+
+/// An input on which routines disagree.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The input.
+    pub case: Case,
+    /// Each output's name, and every routine's value for it.
+    pub outputs: Vec<(String, Vec<Value>)>,
+}
+
+/// What an output held.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    /// Up to 15 bytes.
+    Number(i128),
+    /// More.
+    Block(Vec<u8>),
+    /// The index of a region's exit, or `None` for a return.
+    Exit(Option<usize>),
+}
+
+/// One routine's figures.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The size of the code that its entry leads to, without what it calls.
+    pub bytes: usize,
+    /// How many finished calls took each number of cycles. Edge samples are left out.
+    pub histogram: BTreeMap<u64, u64>,
+    /// The histogram's fewest cycles, with the first input that took them.
+    pub best: Option<(u64, Case)>,
+    /// Its most cycles, likewise.
+    pub worst: Option<(u64, Case)>,
+    /// The most cycles of any finished call, edge samples included.
+    pub slowest: Option<(u64, Case)>,
+    /// The most bytes pushed below the return address.
+    pub stack: u16,
+    /// The registers and flags that it does not preserve.
+    pub clobbers: Vec<Location>,
+    /// What it writes outside its outputs and the dead stack.
+    pub writes: Vec<Location>,
+    /// What it reads although nothing set it.
+    pub unset: Vec<Location>,
+    /// The first input that showed each kind of fault.
+    pub findings: Vec<Finding>,
+}
+
+/// A fault, with its input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What happened.
+    pub fault: Fault,
+    /// The first input on which it did.
+    pub case: Case,
+    /// On how many inputs this kind of fault showed.
+    pub count: u64,
+}
+
+/// What can go wrong in a call.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It was still running, at this address.
+    NeverReturns(u16),
+    /// The machine stopped, for this reason.
+    Crashes(String),
+    /// It returned with S this far above where it should be.
+    UnbalancedStack(i16),
+    /// The output with this index held the first value, and not the second.
+    Unexpected(usize, i128, i128),
+}
+
+impl Cost {
+    /// The histogram's mean.
+    pub fn mean(&self) -> Option<f64> {
+        let calls: u64 = self.histogram.values().sum();
+        let cycles = self.histogram.iter().map(|(&cycles, &count)| cycles as f64 * count as f64);
+        (calls > 0).then(|| cycles.sum::<f64>() / calls as f64)
+    }
+}
