@@ -138,6 +138,15 @@ fn a_regions_exit_is_an_output() {
 }
 
 #[test]
+fn a_region_in_a_program_keeps_its_stack_and_outlasts_its_callees() {
+    let scratch = Scratch::with_source(
+        " org $3000\nStart ldd #$0102 / pshs d\nFrom puls x / bsr Callee / nop\nTo bra To\nCallee rts",
+    );
+    let call = scratch.json("call t.asm:From..To --after From");
+    assert_eq!([&call["cycles"], &call["registers"]["x"]], [7 + 7 + 5 + 2, 0x0102]);
+}
+
+#[test]
 fn a_replay_uses_each_real_call_and_lays_another_build_over_it() {
     let game = |variable: &str, routine: &str| {
         format!(

@@ -89,7 +89,7 @@ impl Plan {
                 bail!("give one spec file, or routines, but not both")
             }
             words => Self {
-                routines: words.iter().map(routine).collect::<Result<_>>()?,
+                routines: words.iter().map(|word| routine(word)).collect::<Result<_>>()?,
                 ..Self::default()
             },
         };
@@ -126,9 +126,9 @@ fn written(option: &str, texts: &[String]) -> Vec<Written> {
     texts.iter().map(one).collect()
 }
 
-fn routine(word: &String) -> Result<Routine> {
+fn routine(word: &str) -> Result<Routine> {
     let (image, entry) = split_routine(word)?;
-    let entry = Written { text: entry.to_owned(), origin: word.clone() };
+    let entry = Written { text: entry.to_owned(), origin: word.to_owned() };
     let (name, places, set, ignore, budget) = Default::default();
     Ok(Routine { name, image: image.to_owned(), entry, places, set, ignore, budget })
 }

@@ -262,7 +262,7 @@ fn list(locations: &[Location], contender: &Contender) -> String {
         Vec::from_iter(locations.iter().take(MAX_NAMED).map(|&at| place(at, contender)));
     match locations.len() {
         0 => names.push("nothing".into()),
-        ..=MAX_NAMED => {}
+        1..=MAX_NAMED => {}
         all => names.push(format!("and {} more", all - MAX_NAMED)),
     }
     names.join(" ")

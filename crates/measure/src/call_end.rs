@@ -18,6 +18,8 @@ pub(crate) struct CallEnd<'a> {
     lowest_s: u16,
     s_is_borrowed: bool,
     depth: u32,
+    /// S before the outermost of the calls that it has under way.
+    callee_s: u16,
     exit: Option<usize>,
     /// S after the first return that found something else than the return address on top.
     pub(crate) stray_return: Option<u16>,
@@ -32,6 +34,7 @@ impl<'a> CallEnd<'a> {
             lowest_s: entry_s,
             s_is_borrowed: false,
             depth: 0,
+            callee_s: 0,
             exit: None,
             stray_return: None,
         }
@@ -51,6 +54,9 @@ impl<'a> CallEnd<'a> {
 
     fn has_returned(&mut self, step: Step, pc: u16, s: u16) -> bool {
         if matches!(step, Step::Call | Step::Interrupt | Step::SoftwareInterrupt) {
+            if self.depth == 0 {
+                self.callee_s = s.saturating_add(if step == Step::Call { 2 } else { 12 });
+            }
             self.depth = self.depth.saturating_add(1);
         }
         // Code that runs off the end of memory also gets there, but not by a jump.
@@ -58,7 +64,9 @@ impl<'a> CallEnd<'a> {
             return false;
         }
         // A callee may have dropped its return address, so the depth alone does not tell.
-        let is_own = self.depth == 0 || !self.s_is_borrowed;
+        let is_own = self.depth == 0 || (!self.s_is_borrowed && s > self.callee_s);
+        // A region may have pulled variables, so a jump with S this high need not be a return.
+        let is_own = is_own && (step == Step::Return || self.exits.is_empty());
         if pc == RETURN_ADDRESS || (self.is_in_program && is_own && s >= self.caller_s()) {
             return true;
         }
