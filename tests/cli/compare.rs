@@ -192,3 +192,11 @@ fn bad_options_get_one_line() {
         scratch.refuse(&format!("compare t.asm:Max {words}"), &[expected]);
     }
 }
+
+#[test]
+fn a_patch_supplies_a_rival() {
+    let scratch = Scratch::with_source(LIMITS);
+    scratch.write("new.asm", "New cmpa #200\n bhi high\n rts\nhigh lda #200\n rts\n");
+    let report = scratch.json("compare t.asm:Max t.asm:New --patch new.asm --vary A --output A");
+    assert_eq!(report["routines"][1]["histogram"], json!({"10": "201", "12": "55"}));
+}
