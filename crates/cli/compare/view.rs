@@ -35,11 +35,16 @@ impl View<'_> {
     }
 
     fn pairs(&self, case: &[i128]) -> impl Iterator<Item = String> {
-        let shown = |value: i128| if self.plan.replay { value.to_string() } else { number(value) };
-        self.input_names()
-            .into_iter()
-            .zip(case)
-            .map(move |(name, &value)| format!("{name}={}", shown(value)))
+        self.input_names().into_iter().zip(case).enumerate().map(|(index, (name, value))| {
+            // With every digit shown, the fields of a wide input keep their columns.
+            match self.comparison.inputs.get(index).map(|(_, range)| *range.end()) {
+                Some(high @ 0x1_0000..) if *value >= 0 => {
+                    let digits = 2 * (high.ilog2() as usize / 8 + 1);
+                    format!("{name}=0x{value:0digits$X}")
+                }
+                _ => format!("{name}={value}"),
+            }
+        })
     }
 
     pub(super) fn command(&self, case: &[i128]) -> String {
