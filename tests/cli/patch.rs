@@ -34,6 +34,13 @@ fn without_an_org_it_goes_into_unused_memory_with_the_images_symbols() {
 }
 
 #[test]
+fn a_table_of_zeros_before_the_padding_is_left_alone() {
+    let scratch = Scratch::with_source(" org $C000 / bra *\nTable zmb 100 / fill $FF,$10000-*");
+    scratch.write("new.asm", "New rts\n");
+    assert_eq!(scratch.dump("t.asm --patch new.asm --frames 0", "[Table]:100"), [0; 100]);
+}
+
+#[test]
 fn with_an_org_it_replaces_what_the_program_runs() {
     let (scratch, names) = images("Faster inc Count / rts / org Old / jmp Faster");
     for image in names {

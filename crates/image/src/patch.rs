@@ -135,7 +135,9 @@ impl Image {
     fn spare_rom(&self) -> Option<Range<usize>> {
         let Contents::Cartridge(rom) = &self.contents else { return None };
         let shown = rom.get(..CARTRIDGE_WINDOW.len()).unwrap_or(rom);
-        let padding = shown.iter().rev().take_while(|byte| matches!(**byte, 0x00 | 0xFF)).count();
+        // A table of zeros before a run of $FF is not padding.
+        let filler = shown.last().filter(|byte| matches!(**byte, 0x00 | 0xFF));
+        let padding = shown.iter().rev().take_while(|byte| Some(*byte) == filler).count();
         let is_small = shown.len() < CARTRIDGE_WINDOW.len();
         let used = if is_small { shown.len() } else { shown.len() - padding + PADDING_MARGIN };
         let start = (CARTRIDGE_WINDOW.start + used).max(self.end_of_use(&CARTRIDGE_WINDOW));
