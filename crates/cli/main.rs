@@ -9,6 +9,7 @@ mod loading;
 mod profile;
 mod settings;
 mod terminal;
+mod toml_file;
 
 use std::process::ExitCode;
 

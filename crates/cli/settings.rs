@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use cyclescope_assembler::text;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::arguments::{self, Assembling, DIALECTS, Loading, choose, models};
-use crate::files;
+use crate::toml_file::TomlFile;
 
 const FILE_NAME: &str = "cyclescope.toml";
 /// A file without the key is version 1.
@@ -19,7 +18,8 @@ const VERSION: i64 = 1;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    version: Option<Spanned<i64>>,
+    #[serde(rename = "version")]
+    _version: Option<i64>,
     machine: Option<Spanned<String>>,
     ram: Option<Spanned<Word>>,
     #[serde(alias = "roms")]
@@ -77,34 +77,20 @@ pub(crate) fn beside(image: &Path) -> Option<PathBuf> {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Loading> {
-    let file = files::read(path)?;
-    let text =
-        text::lines(&text::normalize(&file)).map(text::decode).collect::<Vec<_>>().join("\n");
-    let parsed = toml::from_str::<File>(&text).map_err(|error| {
-        (error.span().unwrap_or_default().start, error.message().replace('\n', "; "))
-    });
-    parsed.and_then(|file| file.options(path)).map_err(|(offset, cause)| {
-        let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-        anyhow!("{}: line {line}: {cause}", path.display())
-    })
+    let source = TomlFile::read(path, VERSION)?;
+    let options = source.parse::<File>()?.options(&source);
+    options.map_err(|(offset, cause)| anyhow!("{}: {cause}", source.line(offset)))
 }
 
 impl File {
-    fn options(self, own_path: &Path) -> Result<Loading, Mistake> {
-        value(self.version, |version| match version.parse() {
-            Ok(VERSION) => Ok(()),
-            _ => Err(format!("this release reads version {VERSION}; upgrade it")),
-        })?;
+    fn options(self, source: &TomlFile) -> Result<Loading, Mistake> {
         let paths = |paths: Option<Paths>| {
             let names = match paths {
                 Some(Paths::One(name)) => vec![name],
                 Some(Paths::Many(names)) => names,
                 None => Vec::new(),
             };
-            names
-                .iter()
-                .map(|name| own_path.with_file_name("").join(name.replace('\\', "/")))
-                .collect()
+            names.iter().map(|name| source.beside(name)).collect()
         };
         let (defines_at, defines) =
             match self.define.map(|define| (define.span(), define.into_inner())) {

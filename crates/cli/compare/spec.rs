@@ -4,25 +4,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use cyclescope_assembler::text;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::plan::{METHODS, Plan, Port, Routine, Written};
 use crate::arguments::choose;
 use crate::builtin::Example;
-use crate::files;
+use crate::toml_file::TomlFile;
 
 /// A file without the key is version 1.
 const VERSION: i64 = 1;
 
 type Text = Spanned<String>;
-
-/// Read first, since a later version may have keys that this one would refuse.
-#[derive(Deserialize)]
-struct Header {
-    version: Option<Spanned<i64>>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -75,50 +68,18 @@ struct Entry {
     budget: Option<u64>,
 }
 
-struct Source<'a> {
-    path: &'a Path,
-    text: String,
-}
-
 pub(super) fn read(path: &Path) -> Result<Plan> {
-    let bytes = files::read(path)?;
-    let lines = Vec::from_iter(
-        text::lines(&text::normalize(&bytes)).map(|line| text::decode(line).into_owned()),
-    );
-    let source = Source { path, text: lines.join("\n") };
-    if let Some(version) = source.parse::<Header>()?.version.filter(|own| *own.get_ref() != VERSION)
-    {
-        bail!(
-            "{}: this release reads version {VERSION}; upgrade it",
-            source.line(version.span().start)
-        );
-    }
+    let source = TomlFile::read(path, VERSION)?;
     source.plan(source.parse()?)
 }
 
-impl Source<'_> {
-    fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).or_else(|error| {
-            let line = self.line(error.span().unwrap_or_default().start);
-            bail!("{line}: {}", error.message().replace('\n', "; "))
-        })
-    }
-
-    fn line(&self, offset: usize) -> String {
-        let number = self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-        format!("{}: line {number}", self.path.display())
-    }
-
+impl TomlFile<'_> {
     fn written(&self, text: Text) -> Written {
         Written { origin: self.line(text.span().start), text: text.into_inner() }
     }
 
     fn list(&self, texts: Vec<Text>) -> Vec<Written> {
         texts.into_iter().map(|text| self.written(text)).collect()
-    }
-
-    fn beside(&self, name: &str) -> std::path::PathBuf {
-        self.path.with_file_name("").join(name.replace('\\', "/"))
     }
 
     /// In the file's order, which decides what "the smallest input" means.
