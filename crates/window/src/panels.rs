@@ -9,7 +9,7 @@ use egui::{
 
 const KEYS: &str =
     "Arrows: keys and joystick    Ctrl or Alt: fire    Esc: BREAK    Home: CLEAR    F8: pause";
-pub(crate) const TABLE_WIDTH: f32 = 560.0;
+pub(crate) const TABLE_WIDTH: f32 = 640.0;
 
 pub(crate) struct View<'a> {
     pub(crate) screen: TextureId,
