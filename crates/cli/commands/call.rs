@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 use cyclescope_m6809::{Flag, Register, Registers};
 use cyclescope_measure::{Assignment, Call, CallEnding, CallReport};
@@ -75,8 +75,8 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
 
 /// The call of an ENTRY: a symbol, an address or a region.
 pub(crate) fn call_of(entry: &str, session: &Session) -> Result<Call> {
-    let Some(region) = session.region(entry).map_err(|error| anyhow!("{error}"))? else {
-        return Ok(Call::new(session.address(entry).map_err(|error| anyhow!("{error}"))?));
+    let Some(region) = session.region(entry)? else {
+        return Ok(Call::new(session.address(entry)?));
     };
     let mut call = Call::new(region.start);
     call.exits = region.exits;

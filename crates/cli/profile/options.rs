@@ -102,6 +102,6 @@ fn named_region(text: &str, session: &Session, plan: &Plan) -> Result<(String, R
     if region_named(plan, name).is_some() {
         bail!("another region has that name; choose a new one");
     }
-    let region = session.region(range).map_err(|error| anyhow!("{error}"))?;
+    let region = session.region(range)?;
     Ok((name.trim().to_owned(), region.context(FORM)?))
 }

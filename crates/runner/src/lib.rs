@@ -19,4 +19,4 @@ pub use breakpoint::Breakpoint;
 pub use need::Need;
 pub use rom::{Rom, RomError};
 pub use script::{Script, ScriptError};
-pub use session::{Ending, Session};
+pub use session::{AddressError, Ending, Session};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cyclescope_expr::{Expr, Scope, State};
+use cyclescope_expr::{EvaluationError, Expr, ParseError, Scope, State};
 use cyclescope_image::{Image, Region, SymbolKind, Symbols};
 use cyclescope_m6809::Registers;
 use cyclescope_machine::{Input, Machine, Observer, Stop};
@@ -28,6 +28,18 @@ pub enum Ending {
     Halted(u16),
     /// The program cannot go on without a part of BASIC, or hardware that is not emulated.
     Unmet(Need),
+}
+
+/// Why a text gives no address.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AddressError {
+    /// It is not an expression.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// It has no value, or one that is no address.
+    #[error(transparent)]
+    Evaluation(#[from] EvaluationError),
 }
 
 /// A booted machine with its program and its input.
@@ -150,10 +162,7 @@ impl Session {
     }
 
     /// Reads `EXPR [if EXPR]`. The address is worked out now.
-    pub fn breakpoint(
-        &self,
-        text: &str,
-    ) -> Result<Breakpoint, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn breakpoint(&self, text: &str) -> Result<Breakpoint, AddressError> {
         let (address, condition) =
             text.split_once(" if ").map_or((text, None), |(a, c)| (a, Some(c)));
         let condition = condition.map(|condition| Expr::parse(condition, self)).transpose()?;
@@ -162,10 +171,7 @@ impl Session {
 
     /// Reads `START..END[,EXIT...]`, or the name of one of the image's own regions. Any other
     /// text gives `None`.
-    pub fn region(
-        &self,
-        text: &str,
-    ) -> Result<Option<Region>, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn region(&self, text: &str) -> Result<Option<Region>, AddressError> {
         let Some((start, exits)) = text.split_once("..") else {
             let known = self.image.regions.iter().find(|(name, _)| name == text.trim());
             return Ok(known.map(|(_, region)| region.clone()));
@@ -175,7 +181,7 @@ impl Session {
     }
 
     /// The address that a symbol or an expression gives now.
-    pub fn address(&self, text: &str) -> Result<u16, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn address(&self, text: &str) -> Result<u16, AddressError> {
         // A whole name may be one that an expression could not hold, such as `D` or `done?`.
         let symbol = self.value(text.trim()).map(Expr::Number);
         Ok(symbol.map_or_else(|| Expr::parse(text, self), Ok)?.address(self)?)
