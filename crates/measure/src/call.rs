@@ -111,13 +111,13 @@ impl Assignment {
             Location::Register(register) => machine.registers_mut().set(register, value as u16),
             Location::Flag(flag) => machine.registers_mut().set_flag(flag, value != 0),
             Location::Memory(start, length) => {
-                for (address, place_value) in (start..=0xFFFF).zip((0..length).rev()) {
+                for (address, byte) in big_endian(start, length, value) {
                     if address < 0xFF00 && !machine.is_ram(address) {
                         return Err(self.error(format!(
                             "${address:04X} is not RAM; choose an address that is"
                         )));
                     }
-                    machine.poke(address, (value >> (8 * place_value).min(127)) as u8);
+                    machine.poke(address, byte);
                 }
             }
         }
@@ -127,6 +127,17 @@ impl Assignment {
     fn error(&self, cause: String) -> CallError {
         CallError::Assignment(self.text.clone(), cause)
     }
+}
+
+/// Each address of a block with its byte of `value`. A long block is filled with the sign.
+#[inline]
+pub(crate) fn big_endian(
+    start: u16,
+    length: usize,
+    value: i128,
+) -> impl Iterator<Item = (u16, u8)> {
+    let byte = move |offset: usize| (value >> (8 * (length - 1 - offset)).min(127)) as u8;
+    (0..length).map(move |offset| (start + offset as u16, byte(offset)))
 }
 
 impl Call {

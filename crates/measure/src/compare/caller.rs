@@ -11,6 +11,7 @@ use super::origins::Origins;
 use super::sets::{self, RegisterSet};
 use super::tally::RoutineTally;
 use super::{CompareError, Comparison, Contender, Fault};
+use crate::call::big_endian;
 use crate::call_end::CallEnd;
 use crate::{Assignment, CallEnding};
 
@@ -162,13 +163,12 @@ impl<'a> Caller<'a> {
                 Location::Register(register) => flat.registers.set(register, value as u16),
                 Location::Flag(flag) => flat.registers.set_flag(flag, value != 0),
                 Location::Memory(start, length) => {
-                    for offset in 0..length {
-                        let address = start + offset as u16;
+                    for (address, byte) in big_endian(start, length, value) {
                         if flat.is_rom(address) {
                             let cause = format!("an input at ${address:04X} is not in RAM");
                             return Err(contender.unfit(cause + "; narrow its pointer's range"));
                         }
-                        flat.set(address, (value >> (8 * (length - 1 - offset)).min(127)) as u8);
+                        flat.set(address, byte);
                     }
                 }
             }
