@@ -53,15 +53,61 @@ pub(crate) struct Loading {
     pub(crate) assembling: Assembling,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Starting")]
 pub(crate) struct Starting {
+    /// Start from a state that the debugger saved
+    #[arg(long, value_name = "FILE")]
+    pub(crate) state: Option<PathBuf>,
     /// Play this input script
     #[arg(long, value_name = "FILE")]
     pub(crate) input: Option<PathBuf>,
     /// First run the program to this address, and count from there
     #[arg(long, value_name = "EXPR [if EXPR]")]
     pub(crate) after: Option<String>,
+}
+
+impl Loading {
+    /// The words that give these options.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let Assembling { defines, include_dirs, dialect } = &self.assembling;
+        let dialect = DIALECTS.iter().find(|(_, own)| Some(*own) == *dialect);
+        let hex = |address: u16| format!("0x{address:04X}");
+        [
+            option("--machine", self.machine.map(Model::name)),
+            option("--ram", self.ram),
+            option("--rom", self.roms.iter().map(|path| path.display())),
+            option("--symbols", self.symbols.iter().map(|path| path.display())),
+            option("--patch", self.patches.iter().map(|path| path.display())),
+            option("--file", &self.file),
+            option("--load", self.load.map(hex)),
+            option("--exec", self.exec.map(hex)),
+            option("-D", defines.iter().map(|(name, value)| format!("{name}={value}"))),
+            option("-I", include_dirs.iter().map(|path| path.display())),
+            option("--dialect", dialect.map(|(name, _)| name)),
+        ]
+        .concat()
+    }
+}
+
+/// The option before each of its values.
+pub(crate) fn option(name: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    values.into_iter().flat_map(|value| [name.to_owned(), value.to_string()]).collect()
+}
+
+impl Starting {
+    /// The words that give these options.
+    pub(crate) fn words(&self) -> Vec<String> {
+        let path =
+            |name, path: &Option<PathBuf>| option(name, path.iter().map(|own| own.display()));
+        [path("--state", &self.state), path("--input", &self.input), option("--after", &self.after)]
+            .concat()
+    }
+
+    /// Whether the start is a moment of a running program, whose registers a call then keeps.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.after.is_some() || self.state.is_some()
+    }
 }
 
 pub(crate) const DIALECTS: [(&str, Dialect); 2] =

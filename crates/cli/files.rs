@@ -41,6 +41,15 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(cyclescope_image::read_file(path, &Disk)?)
 }
 
+/// Where the program keeps what it remembers from one run to the next, made if need be.
+pub(crate) fn state_directory() -> Option<PathBuf> {
+    let named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os);
+    let base = named.map(PathBuf::from).find(|path| path.is_absolute());
+    let directory =
+        base.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("cyclescope");
+    fs::create_dir_all(&directory).ok().map(|()| directory)
+}
+
 /// Refuses, before any work is done, outputs that could not be saved or would destroy a file
 /// that the same command reads or writes.
 pub(crate) fn check_outputs<'a>(

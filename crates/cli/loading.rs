@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use cyclescope_assembler::{Assembly, Loader, Options};
+use cyclescope_debugger::SavedState;
 use cyclescope_image::{Image, LoadOptions, assemble_file};
 use cyclescope_machine::Model;
 use cyclescope_runner::{Ending, Rom, Script, Session, Setup};
@@ -20,6 +21,9 @@ pub(crate) const PATIENCE_FIELDS: u64 = 36_000;
 pub(crate) struct Loaded {
     pub(crate) session: Session,
     pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) project: Project,
+    /// The state that the session is in, if `--state` gave one.
+    pub(crate) state: Option<SavedState>,
 }
 
 /// An IMAGE, with its options completed from the settings beside it.
@@ -111,7 +115,16 @@ impl Project {
 }
 
 pub(crate) fn load(image: &Path, loading: &Loading, starting: &Starting) -> Result<Loaded> {
-    let project = Project::open(image, loading)?;
+    let mut project = Project::open(image, loading)?;
+    let state_name = || starting.state.clone().unwrap_or_default().display().to_string();
+    let state = starting.state.as_deref().map(files::read).transpose()?;
+    let state = state.map(|file| SavedState::parse(&file)).transpose().with_context(state_name)?;
+    if let Some(state) = &state {
+        let (model, ram) = state.machine().with_context(state_name)?;
+        project.options.machine = loading.machine.or(Some(model));
+        project.options.ram =
+            loading.ram.or(Some(ram).filter(|_| loading.machine.is_none_or(|own| own == model)));
+    }
     let program = project.image()?;
     let (setup, mut inputs) =
         (project.setup(project.model(&program))?, project.inputs(&program.files));
@@ -122,7 +135,11 @@ pub(crate) fn load(image: &Path, loading: &Loading, starting: &Starting) -> Resu
         session.play(script.with_context(|| path.display().to_string())?);
         inputs.push(path.clone());
     }
-    Ok(Loaded { session, inputs })
+    if let Some(state) = &state {
+        session = state.applied_to(&session).with_context(state_name)?;
+        inputs.extend(starting.state.clone());
+    }
+    Ok(Loaded { session, inputs, project, state })
 }
 
 /// Runs to `--after`, if it was given. Returns the finding if the program does not get there.
@@ -132,12 +149,11 @@ pub(crate) fn run_to_start(session: &mut Session, starting: &Starting) -> Result
     if session.is_at(&after) {
         return Ok(None);
     }
-    let ending = session.run_to(session.start_of_field(PATIENCE_FIELDS), Some(&after), &mut ());
-    Ok((ending != Ending::Reached).then(|| {
-        session.explain(ending).unwrap_or_else(|| {
-            format!(
-                "--after {text} was not reached in {PATIENCE_FIELDS} fields; it may need --input"
-            )
-        })
-    }))
+    let limit = session.start_of_field(session.field() + PATIENCE_FIELDS);
+    let ending = session.run_to(limit, Some(&after), &mut ());
+    Ok((ending != Ending::Reached).then(|| session.explain(ending).unwrap_or_else(|| missed(text))))
+}
+
+pub(crate) fn missed(after: &str) -> String {
+    format!("--after {after} was not reached in {PATIENCE_FIELDS} fields; it may need --input")
 }

@@ -6,7 +6,9 @@ mod commands;
 mod compare;
 mod files;
 mod loading;
+mod picture;
 mod profile;
+mod prompt;
 mod settings;
 mod terminal;
 mod toml_file;
@@ -16,7 +18,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use commands::{Outcome, asm, call, disasm, examples, info, run};
+use commands::{Outcome, asm, call, debug, disasm, examples, info, run};
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
 ///
@@ -39,6 +41,8 @@ enum Command {
     Call(call::Arguments),
     /// Set routines' costs side by side, and see whether their results agree
     Compare(commands::compare::Arguments),
+    /// Step a program or one routine, forward and back
+    Debug(debug::Arguments),
     /// Assemble a source file
     Asm(asm::Arguments),
     /// Show a file's format, segments, entry and symbols
@@ -82,6 +86,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Profile(arguments) => run::profile(&arguments),
         Command::Call(arguments) => call::call(&arguments),
         Command::Compare(arguments) => commands::compare::compare(&arguments),
+        Command::Debug(arguments) => debug::debug(&arguments),
         Command::Asm(arguments) => asm::assemble(&arguments),
         Command::Info(arguments) => info::info(&arguments),
         Command::Disasm(arguments) => disasm::disassemble(&arguments),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use cyclescope_m6809::{Flag, Register, Registers};
+use cyclescope_m6809::Registers;
 use cyclescope_measure::{Assignment, Call, CallEnding, CallReport};
 use cyclescope_runner::{Ending, Session};
 use serde_json::json;
@@ -42,12 +42,9 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
     let (image, entry) = split_routine(&arguments.routine)?;
     let Loaded { mut session, .. } = loading::load(image, &arguments.loading, &arguments.starting)?;
     let mut call = call_of(entry, &session).with_context(|| arguments.routine.clone())?;
-    for text in &arguments.assignments {
-        call.assignments
-            .push(Assignment::parse(text, &session).with_context(|| format!("--set {text}"))?);
-    }
+    call.assignments = assignments(&arguments.assignments, &session)?;
     (call.max_cycles, call.keeps_registers) =
-        (arguments.max_cycles, arguments.starting.after.is_some());
+        (arguments.max_cycles, arguments.starting.is_under_way());
     if let Some(finding) = loading::run_to_start(&mut session, &arguments.starting)? {
         return Ok(Outcome::Finding(finding));
     }
@@ -81,6 +78,12 @@ pub(crate) fn call_of(entry: &str, session: &Session) -> Result<Call> {
     let mut call = Call::new(region.start);
     call.exits = region.exits;
     Ok(call)
+}
+
+pub(crate) fn assignments(texts: &[String], session: &Session) -> Result<Vec<Assignment>> {
+    let parse =
+        |text: &String| Assignment::parse(text, session).with_context(|| format!("--set {text}"));
+    texts.iter().map(parse).collect()
 }
 
 fn exit_taken(report: &CallReport, call: &Call) -> Option<u16> {
@@ -122,21 +125,11 @@ fn to_text(report: &CallReport, call: &Call, session: &Session) -> String {
     };
     let mut rows = vec![
         ["cycles".into(), format!("{}{waited}{unfinished}", report.cycles)],
-        ["entry".into(), registers(report.entry_registers)],
-        ["exit".into(), registers(report.registers)],
+        ["entry".into(), report.entry_registers.to_string()],
+        ["exit".into(), report.registers.to_string()],
     ];
     rows.extend(terminal::titled("writes", write_rows(&report.writes, session)));
     terminal::table(rows, usize::MAX)
-}
-
-fn registers(values: Registers) -> String {
-    use Register::*;
-    let shown = [A, B, X, Y, U, S, Dp, Cc].map(|register| {
-        let digits = if register.is_wide() { 4 } else { 2 };
-        format!("{}=${:0digits$X}", register.name(), values.get(register))
-    });
-    let flags = Flag::ALL.map(|flag| if values.flag(flag) { flag.letter() } else { '.' });
-    format!("{} {}", shown.join(" "), String::from_iter(flags))
 }
 
 /// Runs of consecutive bytes, broken at each symbol.

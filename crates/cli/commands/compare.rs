@@ -66,7 +66,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     pub(crate) starting: Starting,
     #[command(flatten)]
-    loading: Loading,
+    pub(crate) loading: Loading,
 }
 
 pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
@@ -78,7 +78,7 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     } else if plan.samples == Some(0) {
         bail!("--samples 0 would try nothing; use 1 or more");
     }
-    let (comparison, files_read) = match setup::comparison(&plan, &arguments.loading)? {
+    let (comparison, files_read) = match setup::comparison(&plan)? {
         Ok(ready) => ready,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };

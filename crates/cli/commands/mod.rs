@@ -3,6 +3,7 @@
 pub(crate) mod asm;
 pub(crate) mod call;
 pub(crate) mod compare;
+pub(crate) mod debug;
 pub(crate) mod disasm;
 pub(crate) mod examples;
 pub(crate) mod info;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use cyclescope_expr::{Parser, Place};
-use cyclescope_machine::{Artifacts, Picture};
+use cyclescope_machine::Artifacts;
 use cyclescope_measure::Run;
 use cyclescope_runner::{Ending, Session};
 use serde_json::json;
@@ -14,12 +14,11 @@ use super::Outcome;
 use crate::arguments::{self, Loading, Starting, one_of};
 use crate::builtin::DEFAULT_EXAMPLE;
 use crate::loading::{self, Loaded, PATIENCE_FIELDS, Project};
+use crate::picture::{ARTIFACTS, png, usual_artifacts};
 use crate::profile::{Report, Reporting, Subject};
 use crate::{files, terminal};
 
 const HEADLESS_FIELDS: u64 = 600;
-const ARTIFACTS: [(&str, Artifacts); 3] =
-    [("off", Artifacts::Off), ("blue", Artifacts::Blue), ("red", Artifacts::Red)];
 
 #[derive(Args)]
 pub(crate) struct RunArguments {
@@ -86,7 +85,7 @@ pub(crate) fn profile(arguments: &ProfileArguments) -> Result<Outcome> {
 
 impl Running {
     fn execute(&self, image: &Path, windowed: bool, profiled: bool) -> Result<Outcome> {
-        let Loaded { mut session, mut inputs } =
+        let Loaded { mut session, mut inputs, .. } =
             loading::load(image, &self.loading, &self.starting)?;
         let until = self.until.as_ref().map(|text| {
             session.breakpoint(text).map_err(|error| anyhow!("--until {text}: {error}"))
@@ -109,9 +108,7 @@ impl Running {
         if let Some(finding) = loading::run_to_start(&mut session, &self.starting)? {
             return Ok(Outcome::Finding(finding));
         }
-        let usual =
-            if session.machine().model().is_ntsc() { Artifacts::Blue } else { Artifacts::Off };
-        let artifacts = self.artifacts.unwrap_or(usual);
+        let artifacts = self.artifacts.unwrap_or(usual_artifacts(session.machine().model()));
         let mut run = if profiled {
             Run::with_plan(session, until, report.plan())
         } else {
@@ -238,16 +235,4 @@ fn dump(text: &str, session: &Session) -> Result<(Place, PathBuf)> {
         place.locate(session)?;
     }
     Ok((place, parser.rest().into()))
-}
-
-fn png(picture: &Picture, artifacts: Artifacts) -> Result<Vec<u8>> {
-    let rgba = picture.to_rgba(artifacts);
-    let rgb: Vec<u8> = rgba.chunks(4).flat_map(|pixel| &pixel[..3]).copied().collect();
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, Picture::WIDTH as u32, Picture::HEIGHT as u32);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&rgb)?;
-    writer.finish()?;
-    Ok(file)
 }

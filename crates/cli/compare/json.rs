@@ -84,6 +84,7 @@ fn counterexample(view: &View, difference: &Difference) -> Json {
         "inputs": inputs(view, &difference.case),
         "outputs": Vec::from_iter(outputs),
         "command": view.command(&difference.case),
+        "debug": view.debug_commands(&difference.case),
     })
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 
 use super::spec;
+use crate::arguments::{Loading, Starting};
 use crate::commands::call::split_routine;
 use crate::commands::compare::Arguments;
 
@@ -65,8 +66,8 @@ pub(crate) struct Plan {
     pub(crate) max_cycles: Option<u64>,
     pub(crate) replay: bool,
     pub(crate) frames: Option<u64>,
-    pub(crate) input: Option<PathBuf>,
-    pub(crate) after: Option<String>,
+    pub(crate) starting: Starting,
+    pub(crate) loading: Loading,
 }
 
 impl Written {
@@ -76,6 +77,13 @@ impl Written {
 
     fn part(&self, text: &str) -> Self {
         Self { text: text.trim().to_owned(), origin: self.origin.clone() }
+    }
+}
+
+impl Routine {
+    pub(crate) fn place_of<'a>(&'a self, port: &'a Port) -> Option<&'a Written> {
+        let own = self.places.iter().find(|(name, _)| *name == port.name.text);
+        own.map(|(_, place)| place).or(port.place.as_ref())
     }
 }
 
@@ -115,8 +123,10 @@ impl Plan {
         plan.max_cycles = given.max_cycles.or(plan.max_cycles);
         plan.replay |= given.replay;
         plan.frames = given.frames.or(plan.frames);
-        plan.input = given.starting.input.clone().or(plan.input);
-        plan.after = given.starting.after.clone().or(plan.after);
+        let Starting { state, input, after } = given.starting.clone();
+        let (input, after) = (input.or(plan.starting.input), after.or(plan.starting.after));
+        plan.starting = Starting { state, input, after };
+        plan.loading = given.loading.clone();
         Ok(plan)
     }
 }

@@ -1,4 +1,9 @@
-//! The command line that runs one input again.
+//! The command lines that run one input again.
+
+use cyclescope_measure::compare::Contender;
+
+use super::plan::{Plan, Routine};
+use crate::arguments::option;
 
 /// Options with a value that choose the inputs or the report's form.
 const LEFT_OUT: [&str; 5] = ["--vary", "--method", "--samples", "--seed", "--html"];
@@ -15,7 +20,40 @@ pub(super) fn command(narrowing: Vec<String>) -> String {
             kept.push(word);
         }
     }
-    Vec::from_iter(kept.iter().chain(&narrowing).map(|word| quoted(word))).join(" ")
+    line([kept, narrowing].concat())
+}
+
+/// Steps one routine on one input. A replay's rival from another image has no such command.
+pub(super) fn debug(
+    plan: &Plan,
+    routine: &Routine,
+    contender: &Contender,
+    case: &[i128],
+) -> Option<String> {
+    let (image, mut starting) = (routine.image.display(), plan.starting.clone());
+    let (constant, dependent): (Vec<_>, Vec<_>) =
+        contender.call.assignments.iter().partition(|set| set.is_constant());
+    let mut sets = Vec::from_iter(constant.iter().map(|set| set.text().to_owned()));
+    let target = if plan.replay {
+        let first = Some(&plan.routines[0]).filter(|first| first.image == routine.image)?;
+        let start = |routine: &Routine| routine.entry.text.split("..").next().map(String::from);
+        starting.after = Some(format!("{} if cycles=={}", start(first)?, case.first()?));
+        sets.insert(0, format!("PC=0x{:04X}", contender.call.entry));
+        image.to_string()
+    } else {
+        for (input, value) in plan.inputs.iter().zip(case) {
+            let value = if *value > 0xFFFF { format!("0x{value:X}") } else { value.to_string() };
+            sets.push(format!("{}={value}", routine.place_of(input)?.text));
+        }
+        format!("{image}:{}", routine.entry.text)
+    };
+    sets.extend(dependent.iter().map(|set| set.text().to_owned()));
+    let command = vec!["cyclescope".into(), "debug".into(), target];
+    Some(line([command, plan.loading.words(), starting.words(), option("--set", sets)].concat()))
+}
+
+fn line(words: Vec<String>) -> String {
+    Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ")
 }
 
 fn quoted(word: &str) -> String {

@@ -10,23 +10,19 @@ use cyclescope_measure::compare::{Comparison, Contender};
 use cyclescope_runner::Session;
 
 use super::plan::{Plan, Port, Routine, Written};
-use crate::arguments::{Loading, Starting};
 use crate::commands::call::call_of;
 use crate::loading;
 
 /// The comparison and the files that were read for it, or the finding that `--after` was missed.
-pub(crate) fn comparison(
-    plan: &Plan,
-    loading: &Loading,
-) -> Result<Result<(Comparison, Vec<PathBuf>), String>> {
-    let starting = Starting { input: plan.input.clone(), after: plan.after.clone() };
+pub(crate) fn comparison(plan: &Plan) -> Result<Result<(Comparison, Vec<PathBuf>), String>> {
+    let starting = &plan.starting;
     let (mut comparison, mut files) = (Comparison::default(), Vec::from_iter(plan.spec.clone()));
     for (index, routine) in plan.routines.iter().enumerate() {
         let twin = plan.routines[..index].iter().position(|other| other.image == routine.image);
         let session = if let Some(twin) = twin {
             comparison.contenders[twin].session.clone()
         } else {
-            let mut loaded = loading::load(&routine.image, loading, &starting);
+            let mut loaded = loading::load(&routine.image, &plan.loading, starting);
             if plan.spec.is_some() && !loading::exists(&routine.image) {
                 loaded = loaded.with_context(|| routine.entry.origin.clone());
             }
@@ -34,7 +30,7 @@ pub(crate) fn comparison(
             files.append(&mut loaded.inputs);
             // A replay's rivals get their state from the first routine's program.
             if (index == 0 || !plan.replay)
-                && let Some(finding) = loading::run_to_start(&mut loaded.session, &starting)?
+                && let Some(finding) = loading::run_to_start(&mut loaded.session, starting)?
             {
                 return Ok(Err(finding));
             }
@@ -98,14 +94,14 @@ impl Reader<'_> {
         let mut call =
             call_of(&routine.entry.text, session).map_err(|error| routine.entry.mistake(error))?;
         call.max_cycles = plan.max_cycles.unwrap_or(call.max_cycles);
-        call.keeps_registers = plan.after.is_some() || plan.replay;
+        call.keeps_registers = plan.starting.is_under_way() || plan.replay;
         for set in plan.set.iter().chain(&routine.set) {
             let assignment = Assignment::parse(&self.with_places(&set.text), session);
             call.assignments.push(assignment.map_err(|error| set.mistake(error))?);
         }
         let places = |ports: &[Port]| {
             let place = |port: &Port| {
-                self.place(self.place_of(port).ok_or_else(|| {
+                self.place(self.routine.place_of(port).ok_or_else(|| {
                     let name = &port.name.text;
                     routine.entry.mistake(format!(
                         "`{name}` has no place in this routine; add places.{name} = \"PLACE\""
@@ -129,11 +125,6 @@ impl Reader<'_> {
         Ok(contender)
     }
 
-    fn place_of<'a>(&'a self, port: &'a Port) -> Option<&'a Written> {
-        let own = self.routine.places.iter().find(|(name, _)| *name == port.name.text);
-        own.map(|(_, place)| place).or(port.place.as_ref())
-    }
-
     fn place(&self, written: &Written) -> Result<Place> {
         let mut parser = Parser::new(&written.text, self.session);
         let place = parser.place().and_then(|place| parser.finish().map(|()| place));
@@ -152,7 +143,7 @@ impl Reader<'_> {
         let words = letters.chunk_by(|left, right| is_in_word(*left) && is_in_word(*right));
         let replaced = words.map(String::from_iter).map(|word| {
             let input = self.plan.inputs.iter().find(|input| input.name.text == word);
-            match input.and_then(|input| self.place_of(input)) {
+            match input.and_then(|input| self.routine.place_of(input)) {
                 // Without brackets `c ? [1] :2` would read as a block.
                 Some(place) if place.text.starts_with('[') => format!("({})", place.text),
                 Some(place) => place.text.clone(),

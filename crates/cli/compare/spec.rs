@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::plan::{METHODS, Plan, Port, Routine, Written};
+use crate::arguments::Starting;
 use crate::arguments::choose;
 use crate::builtin::Example;
 use crate::toml_file::TomlFile;
@@ -158,8 +159,12 @@ impl TomlFile<'_> {
             max_cycles: file.max_cycles,
             replay: file.replay,
             frames: file.frames,
-            input: file.input.map(|name| self.beside(&name)),
-            after: file.after,
+            loading: Default::default(),
+            starting: Starting {
+                state: None,
+                input: file.input.map(|name| self.beside(&name)),
+                after: file.after,
+            },
         })
     }
 }

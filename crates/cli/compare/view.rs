@@ -7,6 +7,7 @@ use cyclescope_measure::compare::{
 
 use super::plan::{Plan, Wanted};
 use super::reproduce;
+use crate::terminal;
 
 /// The most places that a line names.
 const MAX_NAMED: usize = 12;
@@ -57,6 +58,12 @@ impl View<'_> {
             words.push("--method=auto".into());
         }
         reproduce::command(words)
+    }
+
+    /// For each routine, the command that steps it on this input.
+    pub(super) fn debug_commands(&self, case: &[i128]) -> Vec<Option<String>> {
+        let routines = self.plan.routines.iter().zip(&self.comparison.contenders);
+        routines.map(|(routine, own)| reproduce::debug(self.plan, routine, own, case)).collect()
     }
 
     /// Whether every call finished, and none differed.
@@ -161,6 +168,8 @@ impl View<'_> {
                 rows.push([contender.name.clone(), Vec::from_iter(outputs).join(" ")]);
             }
             rows.push(["reproduce".into(), self.command(&difference.case)]);
+            let commands = self.debug_commands(&difference.case).into_iter().flatten();
+            rows.extend(terminal::titled("debug", commands.collect()));
         }
         if !self.report.other_differences.is_empty() {
             let others = list(&self.report.other_differences, &self.comparison.contenders[0]);

@@ -10,6 +10,7 @@ mod known;
 mod layout;
 mod listing;
 mod names;
+mod single;
 mod source;
 mod syntax;
 mod values;
@@ -17,6 +18,7 @@ mod values;
 use cyclescope_image::Image;
 
 pub use listing::{Block, Disassembly, Equate, Line};
+pub use single::{Decoded, decode};
 
 /// What an image does not say.
 #[derive(Clone, Copy, Debug, Default)]

@@ -100,6 +100,51 @@ impl Cpu {
         self.state == State::Running
     }
 
+    /// Whether the CPU has run a halt opcode, and needs a reset.
+    pub fn is_halted(&self) -> bool {
+        self.state == State::Halted
+    }
+
+    /// Whether a step with these inputs would enter a handler in place of the instruction at PC.
+    pub fn would_be_interrupted(&self, lines: InterruptLines) -> bool {
+        let has_nmi = self.nmi_latched || (self.nmi_armed && lines.contains(InterruptLines::NMI));
+        let maskable = InterruptLines::IRQ | InterruptLines::FIRQ;
+        has_nmi || lines.unmasked_by(self.registers.cc).contains(maskable)
+    }
+
+    /// Its whole state, which every later release reads with [`Self::from_bytes`].
+    pub fn to_bytes(&self) -> [u8; 16] {
+        let Registers { a, b, dp, cc, x, y, u, s, pc } = self.registers;
+        let state = match self.state {
+            State::Running => 0,
+            State::Sync => 1,
+            State::Cwai => 2,
+            State::Halted => 3,
+            State::Prefixed(prefix) => prefix,
+        };
+        let nmi = u8::from(self.nmi_armed) | u8::from(self.nmi_latched) << 1;
+        let [x, y, u, s, pc] = [x, y, u, s, pc].map(u16::to_be_bytes);
+        let pairs = [[a, b], [dp, cc], x, y, u, s, pc, [state, nmi]];
+        std::array::from_fn(|index| pairs[index / 2][index % 2])
+    }
+
+    /// The CPU that gave these bytes, if one could have.
+    pub fn from_bytes(bytes: [u8; 16]) -> Option<Self> {
+        let [a, b, dp, cc, .., state, nmi] = bytes;
+        let word = |at: usize| u16::from_be_bytes([bytes[at], bytes[at + 1]]);
+        let [x, y, u, s, pc] = [4, 6, 8, 10, 12].map(word);
+        let state = match state {
+            0 => State::Running,
+            1 => State::Sync,
+            2 => State::Cwai,
+            3 => State::Halted,
+            0x10 | 0x11 => State::Prefixed(state),
+            _ => return None,
+        };
+        let registers = Registers { a, b, dp, cc, x, y, u, s, pc };
+        Some(Self { registers, state, nmi_armed: nmi & 1 != 0, nmi_latched: nmi & 2 != 0 })
+    }
+
     /// Runs one instruction, one interrupt entry, or one cycle of waiting.
     #[inline(always)]
     pub fn step(&mut self, bus: &mut impl Bus) -> Step {

@@ -156,9 +156,26 @@ impl Registers {
         self.cc & flag as u8 != 0
     }
 
+    /// The letter of each flag that is set, and a dot for each other, such as `.F.I.Z..`.
+    pub fn flag_letters(&self) -> String {
+        String::from_iter(Flag::ALL.map(|flag| if self.flag(flag) { flag.letter() } else { '.' }))
+    }
+
     /// Sets or clears a flag.
     #[inline(always)]
     pub fn set_flag(&mut self, flag: Flag, on: bool) {
         self.cc = (self.cc & !(flag as u8)) | (u8::from(on) * flag as u8);
+    }
+}
+
+/// Every register but PC, such as `A=$00 B=$05 X=$0400 ... CC=$54 .F.I.Z..`.
+impl std::fmt::Display for Registers {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        use Register::*;
+        for register in [A, B, X, Y, U, S, Dp, Cc] {
+            let digits = if register.is_wide() { 4 } else { 2 };
+            write!(formatter, "{}=${:0digits$X} ", register.name(), self.get(register))?;
+        }
+        formatter.write_str(&self.flag_letters())
     }
 }

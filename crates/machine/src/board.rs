@@ -21,7 +21,7 @@ pub(crate) struct Board {
     deadline_tick: u64,
     lines: InterruptLines,
     /// The latest byte on the data bus, which an unmapped address reads back.
-    floating: u8,
+    pub(crate) floating: u8,
     /// Those of the latest step, until the observer has seen them.
     pub(crate) oddities: Vec<Oddity>,
     pub(crate) video: Video,
@@ -63,6 +63,14 @@ impl Board {
         self.set_deadline(
             stop_tick.min(self.video.due()).min(self.peripherals.next_change(sampled)),
         );
+    }
+
+    /// The interrupt lines as the next step will see them.
+    pub(crate) fn next_lines(&self) -> InterruptLines {
+        if self.clock.cycle < self.deadline {
+            return self.lines;
+        }
+        self.peripherals.interrupt_lines_ahead(self.clock.now(), self.clock.second_last_sample())
     }
 
     /// Brings the picture up to the beam.
@@ -146,7 +154,7 @@ impl Board {
         }
     }
 
-    fn set_deadline(&mut self, tick: u64) {
+    pub(crate) fn set_deadline(&mut self, tick: u64) {
         self.deadline_tick = tick;
         self.deadline = self.clock.cycle_reaching(tick);
     }

@@ -3,12 +3,14 @@
 //! A cycle only counts itself. Ticks are a straight line from the last moment at which a cycle
 //! had another length, and are worked out when a device asks.
 
+use serde::{Deserialize, Serialize};
+
 use crate::sam::Rate;
 
 const SLOW: u64 = 16;
 const FAST: u64 = 8;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Clock {
     /// Cycles completed.
     pub(crate) cycle: u64,
@@ -32,6 +34,14 @@ impl Clock {
             period: SLOW,
             base_samples: [0; 2],
         }
+    }
+
+    /// Whether a run could have left it so. No run lasts 2^48 cycles.
+    pub(crate) fn is_plausible(&self) -> bool {
+        (self.base_cycle..1 << 48).contains(&self.cycle)
+            && self.base_tick < 1 << 52
+            && (FAST..=2 * SLOW).contains(&self.first)
+            && [FAST, SLOW].contains(&self.period)
     }
 
     /// The end of the latest cycle.

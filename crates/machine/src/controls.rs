@@ -1,5 +1,7 @@
 //! The keyboard matrix and the joysticks.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Key;
 
 /// A joystick port.
@@ -23,7 +25,7 @@ pub enum Input {
     Stick(Joystick, u8, u8),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Controls {
     dragon: bool,
     /// The columns that each row is joined to.

@@ -1,9 +1,11 @@
 //! An interrupt line with a short memory, since the CPU acts on what it sampled a cycle ago.
 
+use serde::{Deserialize, Serialize};
+
 /// More changes than this cannot fall between a sample and its use.
 const REMEMBERED: usize = 4;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct InterruptLine {
     /// When the line changed, latest first.
     changes: [u64; REMEMBERED],

@@ -20,6 +20,11 @@ impl Key {
     /// The shift key.
     pub const SHIFT: Self = Self(55);
 
+    /// Every key.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..=Self::SHIFT.0).map(Self).filter(|key| !key.name().is_empty())
+    }
+
     /// The key with this [name](Self::name), in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         let found = NAMES.iter().position(|key| !key.is_empty() && key.eq_ignore_ascii_case(name));

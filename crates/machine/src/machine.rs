@@ -2,32 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use cyclescope_m6809::{Bus, Cpu, InterruptLines, Registers, Step};
+use cyclescope_m6809::{Cpu, Flag, Registers, Step};
 
 use crate::board::Board;
-use crate::{Config, ConfigError, Input, Model, Oddity, Picture};
-
-/// Watches a run without changing it. `()` watches nothing, and costs nothing.
-pub trait Observer {
-    /// Whether [`Self::on_write`] is wanted.
-    const SEES_WRITES: bool = false;
-
-    /// Called for each write cycle, if [`Self::SEES_WRITES`].
-    fn on_write(&mut self, _address: u16, _data: u8) {}
-
-    /// Called after each step, and may stop the run. One [`Step::Wait`] can cover many cycles.
-    #[inline(always)]
-    fn after_step(&mut self, _step: Step, _machine: &Machine) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-
-    /// Called after [`Self::after_step`] for each oddity of that step, and may stop the run.
-    fn on_oddity(&mut self, _oddity: Oddity, _machine: &Machine) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-}
-
-impl Observer for () {}
+use crate::observer::Tapped;
+use crate::{
+    Beam, Config, ConfigError, Input, Model, Observer, Oddity, PiaSide, Picture, PixelSource, Ram,
+    Sam,
+};
 
 /// Why [`Machine::run_to`] returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +26,10 @@ pub enum Stop {
 /// A computer. A clone runs on exactly as the original would.
 #[derive(Clone)]
 pub struct Machine {
-    cpu: Cpu,
-    board: Box<Board>,
+    pub(crate) cpu: Cpu,
+    pub(crate) board: Box<Board>,
     model: Model,
-    latest_step_address: u16,
+    pub(crate) latest_step_address: u16,
 }
 
 impl Machine {
@@ -95,7 +77,7 @@ impl Machine {
     fn run_to_deadline<O: Observer>(&mut self, observer: &mut O) -> ControlFlow<Stop> {
         loop {
             self.latest_step_address = self.cpu.registers.pc;
-            let step = if O::SEES_WRITES {
+            let step = if O::SEES_BUS {
                 self.cpu.step(&mut Tapped { board: &mut self.board, observer })
             } else {
                 self.cpu.step(&mut *self.board)
@@ -120,6 +102,11 @@ impl Machine {
         self.model
     }
 
+    /// How much RAM it has.
+    pub fn ram_size(&self) -> Ram {
+        self.board.memory.fitted()
+    }
+
     /// CPU cycles since it was switched on.
     #[inline]
     pub fn cycle(&self) -> u64 {
@@ -138,10 +125,28 @@ impl Machine {
         &self.cpu
     }
 
+    /// Whether the next step runs the instruction at PC, and neither waits nor enters a handler.
+    pub fn runs_instruction_next(&self) -> bool {
+        self.cpu.is_running() && !self.cpu.would_be_interrupted(self.board.next_lines())
+    }
+
+    /// Whether any interrupt is both enabled at its source and unmasked.
+    pub fn can_be_interrupted(&self) -> bool {
+        let is_enabled = |sides: [usize; 2]| sides.iter().any(|&at| self.pia_side(at).interrupts());
+        let is_unmasked = |flag| !self.cpu.registers.flag(flag);
+        (is_unmasked(Flag::I) && is_enabled([0, 1])) || (is_unmasked(Flag::F) && is_enabled([2, 3]))
+    }
+
     /// PC as it was before the latest step: the address of the instruction that has just run.
     #[inline]
     pub fn latest_step_address(&self) -> u16 {
         self.latest_step_address
+    }
+
+    /// During [`Observer::after_step`], the oddities of that step.
+    #[inline]
+    pub fn oddities(&self) -> &[Oddity] {
+        &self.board.oddities
     }
 
     /// The CPU's registers, to change them.
@@ -166,7 +171,32 @@ impl Machine {
 
     /// Whether a write to this address would be stored in RAM.
     pub fn is_ram(&self, address: u16) -> bool {
-        self.board.memory.write_index(address) <= 0xFFFF
+        self.ram_address(address).is_some()
+    }
+
+    /// Where a write to this address would be stored, as video sees RAM.
+    pub fn ram_address(&self, address: u16) -> Option<u16> {
+        u16::try_from(self.board.memory.write_index(address)).ok()
+    }
+
+    /// All 64K of RAM as video sees it, with $FF where none is fitted.
+    pub fn ram(&self) -> &[u8] {
+        self.board.memory.ram()
+    }
+
+    /// The SAM's control register.
+    pub fn sam(&self) -> Sam {
+        self.board.memory.sam()
+    }
+
+    /// The VDG's A/G, GM2-GM0 and CSS pins, in bits 7 to 3 as at $FF22.
+    pub fn vdg_pins(&self) -> u8 {
+        self.board.video.pins()
+    }
+
+    /// The PIA side at $FF00, $FF02, $FF20 or $FF22, for an `index` of 0 to 3 (modulo 4).
+    pub fn pia_side(&self, index: usize) -> PiaSide {
+        self.board.peripherals.side(index % 4, self.tick())
     }
 
     /// Moves a key or a joystick.
@@ -177,6 +207,21 @@ impl Machine {
     /// The latest field that the beam has finished.
     pub fn picture(&self) -> &Picture {
         self.board.video.picture()
+    }
+
+    /// The field as far as the beam has got, and the one before it from there on.
+    pub fn picture_so_far(&self) -> Picture {
+        self.board.video.picture_so_far()
+    }
+
+    /// Where the beam is.
+    pub fn beam(&self) -> Beam {
+        Beam::at(self.tick(), self.model)
+    }
+
+    /// What a pixel of the 256x192 picture would show if the mode stayed as it is now.
+    pub fn pixel_source(&self, x: u8, y: u8) -> Option<PixelSource> {
+        self.board.video.steady_source(x, y, &self.board.memory)
     }
 
     /// Whether the RAM that is set to be shown holds one byte throughout.
@@ -195,39 +240,5 @@ impl Machine {
         let now = self.tick();
         self.board.peripherals.catch_up(now);
         self.board.peripherals.sound.take_samples(now)
-    }
-}
-
-/// The board, with an observer on its write line.
-struct Tapped<'a, O> {
-    board: &'a mut Board,
-    observer: &'a mut O,
-}
-
-impl<O: Observer> Bus for Tapped<'_, O> {
-    #[inline]
-    fn read(&mut self, address: u16) -> u8 {
-        self.board.read(address)
-    }
-
-    #[inline]
-    fn write(&mut self, address: u16, data: u8) {
-        self.observer.on_write(address, data);
-        self.board.write(address, data);
-    }
-
-    #[inline]
-    fn idle(&mut self) {
-        self.board.idle();
-    }
-
-    #[inline]
-    fn interrupt_lines(&mut self) -> InterruptLines {
-        self.board.interrupt_lines()
-    }
-
-    #[inline]
-    fn undocumented(&mut self, opcode: u16) {
-        self.board.undocumented(opcode);
     }
 }

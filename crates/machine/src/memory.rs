@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::cartridge::Cartridge;
 use crate::sam::{Rate, Sam};
 use crate::{Config, Ram};
@@ -18,8 +20,6 @@ const UNFITTED: usize = CARTRIDGE + ROM_SIZE;
 /// A page that takes the writes which reach nothing.
 const SINK: usize = UNFITTED + 0x100;
 const END: usize = SINK + 0x100;
-/// The bytes in a screen, by the SAM's V.
-const SCREEN_SIZES: [u16; 8] = [512, 1024, 2048, 1536, 3072, 3072, 6144, 6144];
 
 #[derive(Clone)]
 pub(crate) struct Memory {
@@ -31,6 +31,15 @@ pub(crate) struct Memory {
     rom: Arc<[u8]>,
     rom_half: usize,
     cartridge: Option<Cartridge>,
+    bank: u8,
+}
+
+/// What is switched in.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Switches {
+    sam: u16,
+    second_rom: bool,
+    bank: u8,
 }
 
 impl Memory {
@@ -44,12 +53,41 @@ impl Memory {
             rom: config.rom.as_slice().into(),
             rom_half: 0,
             cartridge: config.cartridge.as_deref().map(Cartridge::new),
+            bank: 0,
         };
         memory.bytes[config.ram.bytes()..SINK].fill(0xFF);
         memory.bytes[BASIC..CARTRIDGE].copy_from_slice(&config.rom[..ROM_SIZE]);
         memory.select_cartridge_bank(0);
         memory.map_pages();
         memory
+    }
+
+    pub(crate) fn switches(&self) -> Switches {
+        Switches { sam: self.sam.bits(), second_rom: self.rom_half != 0, bank: self.bank }
+    }
+
+    pub(crate) fn set_switches(&mut self, switches: Switches) {
+        self.set_sam(Sam(switches.sam));
+        self.select_second_rom(switches.second_rom);
+        self.select_cartridge_bank(switches.bank);
+    }
+
+    pub(crate) fn rom(&self) -> &Arc<[u8]> {
+        &self.rom
+    }
+
+    /// The ROM has one or two whole halves.
+    pub(crate) fn replace_rom(&mut self, rom: &Arc<[u8]>) {
+        (self.rom, self.rom_half) = (Arc::clone(rom), 0);
+        self.bytes[BASIC..CARTRIDGE].copy_from_slice(&rom[..ROM_SIZE]);
+    }
+
+    pub(crate) fn fitted(&self) -> Ram {
+        self.fitted
+    }
+
+    pub(crate) fn ram_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..BASIC]
     }
 
     /// The byte, if the page table can serve it.
@@ -99,7 +137,7 @@ impl Memory {
             let address = self.sam.video_base().wrapping_add(offset) & self.ram_address_mask();
             self.bytes[usize::from(address)]
         };
-        (1..SCREEN_SIZES[usize::from(self.sam.video_mode())]).all(|offset| byte(offset) == byte(0))
+        (1..self.sam.screen_size()).all(|offset| byte(offset) == byte(0))
     }
 
     pub(crate) fn sam(&self) -> Sam {
@@ -117,6 +155,7 @@ impl Memory {
     }
 
     pub(crate) fn select_cartridge_bank(&mut self, number: u8) {
+        self.bank = number;
         if let Some(cartridge) = &self.cartridge {
             self.bytes[CARTRIDGE..UNFITTED].copy_from_slice(cartridge.bank(number));
         }

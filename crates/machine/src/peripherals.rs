@@ -4,10 +4,11 @@
 //! the CPU looks or when the edge would interrupt.
 
 use cyclescope_m6809::InterruptLines;
+use serde::{Deserialize, Serialize};
 
 use crate::controls::Controls;
 use crate::interrupt_line::InterruptLine;
-use crate::pia::Port;
+use crate::pia::{PiaSide, Port};
 use crate::raster::Raster;
 use crate::sound::{Sound, SoundPins};
 use crate::{Config, Model, Ram};
@@ -39,6 +40,16 @@ pub(crate) struct Peripherals {
     cart_pulses: bool,
 }
 
+/// All of them that changes.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PeripheralsState {
+    controls: Controls,
+    sound: (u16, bool),
+    ports: [Port; 4],
+    edge_due: [u64; 4],
+    lines: [InterruptLine; 2],
+}
+
 /// Which side an address in $FF00-$FF3F selects, and whether its control register.
 fn decode(address: u16) -> (usize, bool) {
     (usize::from(((address >> 4) & 2) | ((address >> 1) & 1)), address & 1 == 1)
@@ -67,6 +78,18 @@ impl Peripherals {
         }
     }
 
+    pub(crate) fn state(&self) -> PeripheralsState {
+        let Self { ports, edge_due, .. } = *self;
+        let (controls, lines) = (self.controls.clone(), self.lines.clone());
+        PeripheralsState { controls, sound: self.sound.level(), ports, edge_due, lines }
+    }
+
+    pub(crate) fn restore(&mut self, state: &PeripheralsState, now: u64) {
+        (self.controls, self.lines) = (state.controls.clone(), state.lines.clone());
+        (self.ports, self.edge_due) = (state.ports, state.edge_due);
+        self.sound.restore(state.sound, now);
+    }
+
     /// Takes the edges that are due, in order.
     pub(crate) fn catch_up(&mut self, now: u64) {
         while let Some(side) = (0..4)
@@ -90,6 +113,14 @@ impl Peripherals {
         line(0, InterruptLines::IRQ) | line(1, InterruptLines::FIRQ)
     }
 
+    /// What [`Self::interrupt_lines`] will give once the edges due by `now` are taken.
+    pub(crate) fn interrupt_lines_ahead(&self, now: u64, tick: u64) -> InterruptLines {
+        let (controls, lines) = (self.controls.clone(), self.lines.clone());
+        let mut ahead = Self { controls, lines, sound: Sound::default(), ..*self };
+        ahead.catch_up(now);
+        ahead.interrupt_lines(tick)
+    }
+
     /// The earliest tick at which a later sample could differ from the one at `tick`.
     pub(crate) fn next_change(&self, tick: u64) -> u64 {
         if self.lines.iter().any(|line| line.changes_after(tick)) {
@@ -106,16 +137,33 @@ impl Peripherals {
             return if address & 3 == 1 { 0x10 } else { 0 };
         }
         let (side, control) = decode(address);
+        let port = self.port_at(side, now);
+        match (control, port.data_selected()) {
+            (true, _) => port.control,
+            (false, false) => port.direction,
+            (false, true) => self.data(side),
+        }
+    }
+
+    pub(crate) fn side(&self, side: usize, now: u64) -> PiaSide {
+        let port @ Port { control, direction, latch: output, .. } = self.port_at(side, now);
+        PiaSide { control, direction, output, data: self.data(side), c2: port.c2() }
+    }
+
+    fn port_at(&self, side: usize, now: u64) -> Port {
         let mut port = self.ports[side];
         if self.edge_due[side] <= now {
             port.c1_edge();
         }
-        match (control, port.data_selected()) {
-            (true, _) => port.control,
-            (false, false) => port.direction,
-            // Side A reads its pins, so an output can be dragged low. Side B reads its latch.
-            (false, true) if side % 2 == 0 => self.pins(side) & !port.driven_low(),
-            (false, true) => port.driven_high() | (self.pins(side) & !port.direction),
+        port
+    }
+
+    /// Side A reads its pins, so an output can be dragged low. Side B reads its latch.
+    fn data(&self, side: usize) -> u8 {
+        let port = self.ports[side];
+        match side % 2 {
+            0 => self.pins(side) & !port.driven_low(),
+            _ => port.driven_high() | (self.pins(side) & !port.direction),
         }
     }
 

@@ -1,5 +1,7 @@
 //! One side of a 6821 PIA. Nothing drives C2 in these machines, so its flag is never set.
 
+use serde::{Deserialize, Serialize};
+
 const C1_ENABLE: u8 = 0x01;
 const C1_RISING: u8 = 0x02;
 const DATA_SELECTED: u8 = 0x04;
@@ -9,7 +11,40 @@ const C2_PULSE: u8 = 0x28;
 const C2_HIGH: u8 = 0x38;
 const C1_FLAG: u8 = 0x80;
 
-#[derive(Clone, Copy, Default)]
+/// The registers of one side of a PIA.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PiaSide {
+    /// The control register.
+    pub control: u8,
+    /// The direction register, with 1 for an output.
+    pub direction: u8,
+    /// What was last written to the data register.
+    pub output: u8,
+    /// What a read of the data register would give.
+    pub data: u8,
+    /// Whether C2 is driven high.
+    pub c2: bool,
+}
+
+impl PiaSide {
+    /// Whether an edge on C1 raises an interrupt.
+    pub fn interrupts(self) -> bool {
+        self.control & C1_ENABLE != 0
+    }
+
+    /// Whether C1's active edge is the rising one.
+    pub fn wants_rising_edge(self) -> bool {
+        self.control & C1_RISING != 0
+    }
+
+    /// Whether C1 has had that edge since the data was read.
+    pub fn is_flagged(self) -> bool {
+        self.control & C1_FLAG != 0
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Port {
     pub(crate) control: u8,
     /// 1 for an output.

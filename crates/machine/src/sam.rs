@@ -3,7 +3,8 @@
 
 /// How fast the CPU runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rate {
+pub enum Rate {
+    /// 0.89 MHz throughout.
     Slow,
     /// Slow for RAM and PIA0, otherwise fast.
     AddressDependent,
@@ -11,8 +12,9 @@ pub(crate) enum Rate {
     Fast,
 }
 
+/// The SAM's control register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sam(u16);
+pub struct Sam(pub(crate) u16);
 
 impl Sam {
     /// The register after a write to `address`, in $FFC0-$FFDF.
@@ -21,23 +23,33 @@ impl Sam {
         Self(if address & 1 == 1 { self.0 | bit } else { self.0 & !bit })
     }
 
+    /// All sixteen bits, with V0 lowest.
+    pub fn bits(self) -> u16 {
+        self.0
+    }
+
+    /// The bytes in a screen.
+    pub fn screen_size(self) -> u16 {
+        [512, 1024, 2048, 1536, 3072, 3072, 6144, 6144][usize::from(self.video_mode())]
+    }
+
     /// V2-V0.
-    pub(crate) fn video_mode(self) -> u8 {
+    pub fn video_mode(self) -> u8 {
         (self.0 & 7) as u8
     }
 
     /// F6-F0, as an address.
-    pub(crate) fn video_base(self) -> u16 {
+    pub fn video_base(self) -> u16 {
         ((self.0 >> 3) & 0x7F) << 9
     }
 
     /// P1: the upper 32K of RAM appears at $0000.
-    pub(crate) fn upper_page(self) -> bool {
+    pub fn upper_page(self) -> bool {
         self.0 & 0x0400 != 0
     }
 
     /// R1 and R0.
-    pub(crate) fn rate(self) -> Rate {
+    pub fn rate(self) -> Rate {
         match (self.0 >> 11) & 3 {
             0 => Rate::Slow,
             1 => Rate::AddressDependent,
@@ -46,7 +58,7 @@ impl Sam {
     }
 
     /// The address lines that M1 and M0 pass to the RAM, the bank line included.
-    pub(crate) fn ram_address_mask(self) -> u16 {
+    pub fn ram_address_mask(self) -> u16 {
         match (self.0 >> 13) & 3 {
             0 => 0x1FFF,
             1 => 0x7FFF,
@@ -55,7 +67,7 @@ impl Sam {
     }
 
     /// TY: RAM replaces the ROMs.
-    pub(crate) fn all_ram(self) -> bool {
+    pub fn all_ram(self) -> bool {
         self.0 & 0x8000 != 0
     }
 

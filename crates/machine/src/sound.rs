@@ -47,6 +47,18 @@ impl Sound {
         self.single_bit_high = high;
     }
 
+    /// The output in millivolts, and the single bit.
+    pub(crate) fn level(&self) -> (u16, bool) {
+        (self.millivolts as u16, self.single_bit_high)
+    }
+
+    pub(crate) fn restore(&mut self, (millivolts, single_bit_high): (u16, bool), tick: u64) {
+        (self.millivolts, self.single_bit_high) = (millivolts.into(), single_bit_high);
+        if let Some(recording) = &mut self.recording {
+            recording.tick = tick;
+        }
+    }
+
     pub(crate) fn record(&mut self, rate: Option<u32>, ticks_per_second: u64, tick: u64) {
         self.recording = rate.map(|rate| Recording {
             rate: rate.into(),

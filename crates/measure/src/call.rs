@@ -5,10 +5,10 @@ use std::ops::{ControlFlow, Range};
 
 use cyclescope_expr::{EvaluationError, Expr, Location, ParseError, Parser, Place, Scope, State};
 use cyclescope_m6809::{Flag, Register, Registers, Step};
-use cyclescope_machine::{Machine, Observer};
+use cyclescope_machine::{Access, BusCycle, Machine, Observer};
 use cyclescope_runner::{Ending, Session};
 
-use crate::call_end::{CallEnd, RETURN_ADDRESS};
+use crate::call_end::{CallEnd, OpenCall, RETURN_ADDRESS};
 use crate::profiler::{Profiler, TOP_LEVEL};
 
 const SLOW_CYCLE_TICKS: u64 = 16;
@@ -91,7 +91,18 @@ impl Assignment {
         parser.finish().map(|()| Self { text: text.to_owned(), place, value })
     }
 
-    pub(crate) fn resolve(&self, state: &dyn State) -> Result<(Location, i128), CallError> {
+    /// What it was read from.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether its value is the same in every state.
+    pub fn is_constant(&self) -> bool {
+        self.value.constant().is_some()
+    }
+
+    /// Where the value goes in this state, and the value, which fits there.
+    pub fn resolve(&self, state: &dyn State) -> Result<(Location, i128), CallError> {
         let failed = |error: EvaluationError| self.error(error.to_string());
         let location = self.place.locate(state).map_err(failed)?;
         let value = self.value.evaluate(state).map_err(failed)?;
@@ -157,6 +168,12 @@ impl Call {
         self.prepare(session, &[])?;
         let end = CallEnd::new(&self.exits, session.registers().s, false);
         Ok(self.finish(session, end).0)
+    }
+
+    /// Brings the session to the entry, for a caller that steps it and asks when it has ended.
+    pub fn enter(&self, session: &mut Session) -> Result<OpenCall, CallError> {
+        self.prepare(session, &[])?;
+        Ok(OpenCall(CallEnd::new(self.exits.clone(), session.registers().s, false)))
     }
 
     /// Runs a session that is at the entry.
@@ -293,10 +310,15 @@ struct Watcher<'a> {
 }
 
 impl Observer for Watcher<'_> {
-    const SEES_WRITES: bool = true;
+    const SEES_BUS: bool = true;
 
-    fn on_write(&mut self, address: u16, data: u8) {
-        self.writes.insert(address, data);
+    #[inline(always)]
+    fn taps(&self, access: Access, _: u16) -> bool {
+        access == Access::Write
+    }
+
+    fn on_cycle(&mut self, cycle: BusCycle) {
+        self.writes.insert(cycle.address, cycle.data);
     }
 
     fn after_step(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {

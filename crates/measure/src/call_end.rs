@@ -1,17 +1,29 @@
 //! Telling when a single call or region has ended, and how much stack it used.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use cyclescope_m6809::{Registers, Step};
+use cyclescope_m6809::{Cpu, Registers, Step};
 
 use crate::CallEnding;
 
 /// Among the vectors, where no code can be.
 pub(crate) const RETURN_ADDRESS: u16 = 0xFFF0;
 
+/// A [`Call`](crate::Call) that is under way.
+#[derive(Clone)]
+pub struct OpenCall(pub(crate) CallEnd<'static>);
+
+impl OpenCall {
+    /// Must hear of every step. Returns how the call ended, if that step ended it.
+    pub fn after_step(&mut self, step: Step, cpu: &Cpu) -> Option<CallEnding> {
+        (cpu.is_running() && self.0.is_reached(step, &cpu.registers)).then(|| self.0.ending())
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct CallEnd<'a> {
-    exits: &'a [u16],
+    exits: Cow<'a, [u16]>,
     /// The return address is a program's own, so only S tells that the call is over.
     is_in_program: bool,
     entry_s: u16,
@@ -26,10 +38,11 @@ pub(crate) struct CallEnd<'a> {
 }
 
 impl<'a> CallEnd<'a> {
-    pub(crate) fn new(exits: &'a [u16], entry_s: u16, is_in_program: bool) -> Self {
+    pub(crate) fn new(exits: impl Into<Cow<'a, [u16]>>, entry_s: u16, is_in_program: bool) -> Self {
+        let exits = exits.into();
         Self {
-            exits,
             is_in_program: is_in_program || !exits.is_empty(),
+            exits,
             entry_s,
             lowest_s: entry_s,
             s_is_borrowed: false,

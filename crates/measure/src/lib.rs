@@ -11,9 +11,12 @@ mod plan;
 mod profile;
 mod profiler;
 mod run;
+mod tracker;
 pub mod views;
 
 pub use call::{Assignment, Call, CallEnding, CallError, CallReport};
+pub use call_end::OpenCall;
+pub use call_stack::{CallStack, Frame};
 pub use plan::Plan;
 pub use profile::{Profile, Routine};
 pub use run::Run;

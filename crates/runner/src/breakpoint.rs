@@ -16,6 +16,13 @@ pub struct Breakpoint {
     pub condition: Option<Expr>,
 }
 
+impl Breakpoint {
+    /// One with no condition.
+    pub fn at(address: u16) -> Self {
+        Self { address, condition: None }
+    }
+}
+
 /// Stops at any of these addresses.
 pub(crate) struct StopAt<'a>(pub(crate) &'a [u16]);
 

@@ -11,6 +11,7 @@ mod need;
 mod rom;
 mod script;
 mod session;
+mod snapshot;
 mod stack;
 mod watch;
 
@@ -20,3 +21,4 @@ pub use need::Need;
 pub use rom::{Rom, RomError};
 pub use script::{Script, ScriptError};
 pub use session::{AddressError, Ending, Session};
+pub use snapshot::Snapshot;

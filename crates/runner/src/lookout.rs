@@ -74,6 +74,20 @@ impl Lookout {
         }
     }
 
+    /// What it must remember not to raise a false alarm later.
+    pub(crate) fn memory(&self) -> (Vec<u16>, bool) {
+        (self.interrupted.iter().copied().collect(), self.is_unbanked)
+    }
+
+    /// Starts afresh with this [memory](Self::memory), on a machine that may have another ROM.
+    pub(crate) fn resume(&mut self, memory: (Vec<u16>, bool), tick: u64, has_same_rom: bool) {
+        (self.interrupted, self.is_unbanked) = (memory.0.into_iter().collect(), memory.1);
+        (self.gime_init, self.gime_sources) = (COCO_COMPATIBLE, [0; 2]);
+        self.coco3_since = self.is_unbanked.then_some(tick);
+        (self.polls, self.latest_poll, self.suspicion) = (0, 0, None);
+        self.firmware = self.firmware.take().filter(|_| has_same_rom);
+    }
+
     /// The first address at which PC needs [`Self::after_jump`], and how many follow.
     pub(crate) fn watched_addresses(&self) -> (u16, u16) {
         let start = if self.firmware.is_some() { ROM.start } else { ROM.end };

@@ -30,6 +30,13 @@ pub struct ScriptError {
     cause: String,
 }
 
+impl ScriptError {
+    /// What is wrong, without the line's number.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
 impl Script {
     /// Reads a file's bytes. Its lines may be in any order.
     pub fn parse(file: &[u8]) -> Result<Self, ScriptError> {
@@ -40,6 +47,11 @@ impl Script {
         }
         script.events.sort_by_key(|(field, _)| *field);
         Ok(script)
+    }
+
+    /// Each event with its field, in order of time.
+    pub fn events(&self) -> &[(u64, Input)] {
+        &self.events
     }
 
     fn read_line(&mut self, line: &str) -> Result<(), String> {

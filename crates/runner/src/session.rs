@@ -45,14 +45,14 @@ pub enum AddressError {
 /// A booted machine with its program and its input.
 #[derive(Clone)]
 pub struct Session {
-    machine: Machine,
+    pub(crate) machine: Machine,
     image: Arc<Image>,
-    firmware_symbols: Arc<Symbols>,
-    lookout: Lookout,
-    entry_cycle: u64,
-    entry_tick: u64,
-    script: Arc<Script>,
-    events_played: usize,
+    pub(crate) firmware_symbols: Arc<Symbols>,
+    pub(crate) lookout: Lookout,
+    pub(crate) entry_cycle: u64,
+    pub(crate) entry_tick: u64,
+    pub(crate) script: Arc<Script>,
+    pub(crate) events_played: usize,
     recording: Option<Script>,
 }
 
@@ -98,6 +98,11 @@ impl Session {
         field.saturating_mul(self.machine.model().ticks_per_field()).saturating_add(self.entry_tick)
     }
 
+    /// The machine's cycle at the program's entry.
+    pub fn entry_cycle(&self) -> u64 {
+        self.entry_cycle
+    }
+
     /// Plays this input from now on.
     pub fn play(&mut self, script: Script) {
         (self.script, self.events_played) = (script.into(), 0);
@@ -111,6 +116,11 @@ impl Session {
     /// What has been recorded.
     pub fn recording(&self) -> Option<&Script> {
         self.recording.as_ref()
+    }
+
+    /// Stops recording, and gives what was recorded.
+    pub fn take_recording(&mut self) -> Option<Script> {
+        self.recording.take()
     }
 
     /// Moves a key or a joystick. A recording replays exactly if this is at the start of a field.
@@ -135,6 +145,7 @@ impl Session {
             let next_event = self.play_due_events();
             let mut watch = Watch::new(address, &mut self.lookout, observer);
             let stop = self.machine.run_to(tick.min(next_event), &mut watch);
+            let is_stopped_by_inner = watch.is_stopped_by_inner;
             match (stop, watch.need) {
                 (Stop::TimeUp, _) => {}
                 (Stop::Halted, _) => {
@@ -148,8 +159,8 @@ impl Session {
                     return Ending::Reached;
                 }
                 (_, Some(need)) => return Ending::Unmet(need),
-                _ if address == Some(self.registers().pc) => {}
-                _ => return Ending::Observer,
+                _ if is_stopped_by_inner => return Ending::Observer,
+                _ => {}
             }
         }
         Ending::TimeUp
@@ -194,6 +205,11 @@ impl Session {
         let firmware =
             || self.firmware_symbols.at(address).filter(|_| !in_program && address >= 0x8000);
         self.image.symbols.at(address).or_else(firmware).map(|symbol| symbol.name.as_str())
+    }
+
+    /// The firmware's symbols. A user's own ROM has none.
+    pub fn firmware_symbols(&self) -> &Symbols {
+        &self.firmware_symbols
     }
 
     /// The program's label for an address. A constant may equal one by chance, so none is used.

@@ -3,6 +3,8 @@
 //! Bit 3 falling clocks the X dividers, and the chosen one toggles bit 4 as it falls. Bit 4
 //! falling clocks the Y dividers, and the chosen one increments bits 5 to 15 as it falls.
 
+use serde::{Deserialize, Serialize};
+
 const BIT_3: u16 = 0x08;
 const BIT_4: u16 = 0x10;
 
@@ -21,7 +23,7 @@ const MODES: [(u8, u8, u16); 8] = [
 /// Stands for a selector that is between two dividers, and outputs low.
 const GROUND: u8 = 0;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Counter {
     address: u16,
     mode: u8,
@@ -51,6 +53,15 @@ fn divider_output(divisor: u8, clocks: u8, input: bool) -> bool {
 impl Counter {
     pub(super) fn address(&self) -> u16 {
         self.address
+    }
+
+    pub(super) fn is_plausible(&self) -> bool {
+        self.mode < 8 && self.x_clocks < 12 && self.y_clocks < 12
+    }
+
+    /// Moves on as it would for this many fetches.
+    pub(super) fn skip(&mut self, fetches: usize) {
+        (0..fetches).for_each(|_| self.fetch(&mut [0], &[0], 0, false));
     }
 
     /// Fills `bytes` from RAM, in runs that end where bit 3 falls.

@@ -3,21 +3,29 @@
 //! Drawing lags behind the CPU, and catches up in runs: when it is [due](Video::due), before a
 //! mode changes, and before a write to RAM that the beam may have passed since it last drew.
 
+mod beam;
 mod counter;
 mod font;
 mod pattern;
 mod picture;
+mod source;
 mod vdg;
 
 use std::ops::Range;
 
+pub use beam::Beam;
 pub use picture::{Artifacts, Picture};
+use serde::{Deserialize, Serialize};
+pub use source::PixelSource;
 
 use crate::Model;
 use crate::memory::Memory;
 use crate::raster::{LINE_TICKS, Raster};
 use crate::sam::Rate;
 use counter::Counter;
+use pattern::Pins;
+use picture::SavedPicture;
+use source::LineSource;
 use vdg::Vdg;
 
 const VDG_LINES: u16 = 262;
@@ -46,6 +54,27 @@ pub(crate) struct Video {
     finished: Picture,
 }
 
+/// Where the beam is, and what it has latched.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct VideoState {
+    field_start: u64,
+    line: u16,
+    counter: Counter,
+    vdg: Vdg,
+}
+
+/// The one being drawn, and the finished one.
+pub(crate) type Pictures = [SavedPicture; 2];
+
+impl VideoState {
+    pub(crate) fn is_plausible(&self, now: u64, model: Model) -> bool {
+        self.line < VDG_LINES
+            && now.abs_diff(self.field_start) <= 2 * model.ticks_per_field()
+            && self.counter.is_plausible()
+            && self.vdg.is_plausible()
+    }
+}
+
 impl Video {
     pub(crate) fn new(model: Model) -> Self {
         let raster = Raster::new(model);
@@ -66,6 +95,49 @@ impl Video {
 
     pub(crate) fn picture(&self) -> &Picture {
         &self.finished
+    }
+
+    pub(crate) fn picture_so_far(&self) -> Picture {
+        let mut picture = self.finished.clone();
+        if SHOWN_LINES.contains(&self.line) {
+            let row = usize::from(self.line - SHOWN_LINES.start);
+            picture.overlay(&self.drawing, row, self.vdg.columns_drawn());
+        }
+        picture
+    }
+
+    pub(crate) fn steady_source(&self, x: u8, y: u8, memory: &Memory) -> Option<PixelSource> {
+        let mut first = self.line_source(memory);
+        first.counter.field_sync(memory.sam().video_base());
+        let line = (0..y).fold(first, |line, _| line.next());
+        (usize::from(y) < ACTIVE_LINES.len()).then(|| line.pixel(x))
+    }
+
+    fn line_source(&self, memory: &Memory) -> LineSource {
+        let (pins, address_mask) = (Pins(self.vdg.pins()), memory.ram_address_mask());
+        LineSource { counter: self.counter, pins, address_mask }
+    }
+
+    pub(crate) fn state(&self) -> VideoState {
+        let Self { field_start, line, counter, .. } = *self;
+        VideoState { field_start, line, counter, vdg: self.vdg.clone() }
+    }
+
+    pub(crate) fn restore(&mut self, state: &VideoState, memory: &Memory) {
+        (self.field_start, self.line) = (state.field_start, state.line);
+        (self.counter, self.vdg) = (state.counter, state.vdg.clone());
+        self.line_start = self.field_start + self.raster.start_of(self.line);
+        self.plan(memory);
+    }
+
+    pub(crate) fn pictures(&self) -> Pictures {
+        [self.drawing.saved(), self.finished.saved()]
+    }
+
+    pub(crate) fn set_pictures(&mut self, [drawing, finished]: Pictures) -> Option<()> {
+        self.drawing = Picture::from_saved(drawing)?;
+        self.finished = Picture::from_saved(finished)?;
+        Some(())
     }
 
     /// The tick from which drawing must catch up, at the end of the CPU's step.
@@ -109,6 +181,10 @@ impl Video {
     fn advance(&mut self, tick: u16, memory: &Memory) {
         let active = ACTIVE_LINES.contains(&self.line);
         if active {
+            if !self.vdg.has_fetched() {
+                let y = usize::from(self.line - ACTIVE_LINES.start);
+                self.drawing.sources[y] = self.line_source(memory);
+            }
             let starved = memory.sam().rate() == Rate::Fast;
             let bytes = self.vdg.fetches_due(tick);
             self.counter.fetch(bytes, memory.ram(), memory.ram_address_mask(), starved);

@@ -1,5 +1,7 @@
 //! What one byte looks like in each of the VDG's modes.
 
+use serde::{Deserialize, Serialize};
+
 use super::font;
 
 /// An index into the palette. 0 to 7 are the data sheet's colours.
@@ -19,7 +21,7 @@ pub(super) const FINE_BUFF: Colour = 13;
 pub(super) type Pattern = [Colour; 8];
 
 /// The mode pins, where $FF22 has them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Pins(pub(super) u8);
 
 impl Pins {

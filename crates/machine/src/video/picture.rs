@@ -1,6 +1,9 @@
 //! A finished field, and how a television colours it.
 
+use serde::{Deserialize, Serialize};
+
 use super::pattern::{BLACK, Colour, FINE_BLACK, FINE_BUFF};
+use super::source::{LineSource, PixelSource};
 
 type Rgb = [u8; 3];
 
@@ -38,19 +41,66 @@ pub enum Artifacts {
 }
 
 /// One field: the 256x192 picture at (32, 24), inside its border.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Picture {
     rows: Vec<[Colour; Self::WIDTH]>,
+    /// One for each line inside the border.
+    pub(super) sources: Vec<LineSource>,
 }
+
+/// A picture as a saved state holds it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedPicture(Vec<Colour>, Vec<LineSource>);
+
+/// Pictures are equal if they look the same.
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        self.rows == other.rows
+    }
+}
+
+impl Eq for Picture {}
 
 impl Picture {
     /// Pixels across.
     pub const WIDTH: usize = 320;
     /// Pixels down.
     pub const HEIGHT: usize = 240;
+    /// The first column inside the border.
+    pub const LEFT: usize = 32;
+    /// The first row inside the border.
+    pub const TOP: usize = 24;
+    const LINES: usize = Self::HEIGHT - 2 * Self::TOP;
 
     pub(super) fn black() -> Self {
-        Self { rows: vec![[BLACK; Self::WIDTH]; Self::HEIGHT] }
+        let sources = vec![LineSource::default(); Self::LINES];
+        Self { rows: vec![[BLACK; Self::WIDTH]; Self::HEIGHT], sources }
+    }
+
+    pub(super) fn saved(&self) -> SavedPicture {
+        SavedPicture(self.rows.concat(), self.sources.clone())
+    }
+
+    pub(super) fn from_saved(SavedPicture(pixels, sources): SavedPicture) -> Option<Self> {
+        let is_sound = (pixels.len(), sources.len()) == (Self::WIDTH * Self::HEIGHT, Self::LINES)
+            && pixels.iter().all(|&colour| usize::from(colour) < PALETTE.len())
+            && sources.iter().all(|source| source.counter.is_plausible());
+        is_sound.then(|| Self { rows: pixels.as_chunks().0.to_vec(), sources })
+    }
+
+    /// Takes everything before this column of this row from `newer`.
+    pub(super) fn overlay(&mut self, newer: &Self, row: usize, column: usize) {
+        let pixels = row * Self::WIDTH + column;
+        self.rows.as_flattened_mut()[..pixels]
+            .copy_from_slice(&newer.rows.as_flattened()[..pixels]);
+        let lines = (row + usize::from(column > Self::LEFT)).saturating_sub(Self::TOP);
+        let lines = lines.min(Self::LINES);
+        self.sources[..lines].copy_from_slice(&newer.sources[..lines]);
+    }
+
+    /// What a pixel of the 256x192 picture showed, going by the mode as its line began.
+    pub fn source(&self, x: u8, y: u8) -> Option<PixelSource> {
+        self.sources.get(usize::from(y)).map(|line| line.pixel(x))
     }
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [Colour; Self::WIDTH] {

@@ -1,23 +1,26 @@
 //! The VDG's work within a line: when it fetches, and how bytes become pixels as modes change.
 
+use serde::{Deserialize, Serialize};
+
 use super::Picture;
 use super::pattern::{self, Colour, Pattern, Pins};
 
 /// The tick of a line at which a picture's first column is drawn. A pixel takes two ticks.
-const LEFT_EDGE_TICK: u16 = 190;
-const LEFT_BORDER: usize = 32;
+pub(super) const LEFT_EDGE_TICK: u16 = 190;
+pub(super) const LEFT_BORDER: usize = Picture::LEFT;
 /// 32 bytes, and ten more that are fetched and never shown.
 const MAX_FETCHES: usize = 42;
 
 type Row = [Colour; Picture::WIDTH];
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Vdg {
     t1: bool,
     pins: Pins,
     /// The line within a character, 0 to 11.
     cell_row: usize,
-    bytes: [u8; MAX_FETCHES],
+    /// In halves, since serde knows no longer arrays.
+    bytes: [[u8; MAX_FETCHES / 2]; 2],
     fetched: usize,
     /// Fixed as the line starts.
     bytes_to_show: usize,
@@ -38,7 +41,7 @@ impl Vdg {
             t1,
             pins: Pins(0),
             cell_row: 0,
-            bytes: [0; MAX_FETCHES],
+            bytes: Default::default(),
             fetched: 0,
             bytes_to_show: 32,
             bytes_begun: 0,
@@ -47,6 +50,25 @@ impl Vdg {
             css: [false; 2],
             x: 0,
         }
+    }
+
+    pub(super) fn is_plausible(&self) -> bool {
+        self.cell_row < 12
+            && self.fetched <= MAX_FETCHES
+            && self.bytes_begun <= self.bytes_to_show
+            && self.bytes_to_show <= 32
+            && (self.bits_drawn == 8
+                || (matches!(self.bits_drawn, 2 | 4 | 6) && self.bytes_begun > 0))
+            && self.x <= Picture::WIDTH
+    }
+
+    pub(super) fn has_fetched(&self) -> bool {
+        self.fetched > 0
+    }
+
+    /// How much of the line is drawn.
+    pub(super) fn columns_drawn(&self) -> usize {
+        self.x
     }
 
     pub(super) fn pins(&self) -> u8 {
@@ -75,7 +97,7 @@ impl Vdg {
         };
         let done = self.fetched;
         self.fetched = done.max(due);
-        &mut self.bytes[done..self.fetched]
+        &mut self.bytes.as_flattened_mut()[done..self.fetched]
     }
 
     /// Draws the pixels that start before this tick of the line.
@@ -109,7 +131,7 @@ impl Vdg {
         if count == 0 || self.bits_drawn < 8 || self.css[1] != pins.css() {
             return false;
         }
-        let bytes = &self.bytes[self.bytes_begun..][..count];
+        let bytes = &self.bytes.as_flattened()[self.bytes_begun..][..count];
         let pixels = &mut row[self.x..][..count * width];
         // Each arm has its own loop, with no test of the mode inside.
         match (pins.graphics(), pins.two_colours()) {
@@ -131,7 +153,8 @@ impl Vdg {
             self.lacks_glyph = false;
             self.css = [self.css[1], self.pins.css()];
         }
-        let (byte, pins) = (self.bytes[self.bytes_begun - 1], self.pins.with_css(self.css[0]));
+        let byte = self.bytes.as_flattened()[self.bytes_begun - 1];
+        let pins = self.pins.with_css(self.css[0]);
         let pattern = match (pins.graphics(), pins.two_colours()) {
             (true, true) => pattern::two_colour(byte, pins),
             (true, false) => pattern::four_colour(byte, pins),

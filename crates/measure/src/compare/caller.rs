@@ -65,7 +65,7 @@ impl<'a> Ground<'a> {
             lowest.push(Assignment { text, place: place.clone(), value: Expr::Number(low) });
         }
         let (constant, dependent): (Vec<_>, Vec<_>) =
-            call.assignments.into_iter().partition(|set| set.value.constant().is_some());
+            call.assignments.into_iter().partition(Assignment::is_constant);
         call.assignments = [constant, lowest, dependent].concat();
         call.prepare(&mut probe, &avoid)
             .map_err(|error| CompareError::Call(contender.name.clone(), error))?;
@@ -104,7 +104,7 @@ impl<'a> Ground<'a> {
         // Registers come before memory. An input replaces a constant, and feeds an expression.
         settings.sort_by_key(|setting| match setting {
             Setting::Fixed(set) => {
-                let rank = if set.value.constant().is_some() { 0 } else { 2 };
+                let rank = if set.is_constant() { 0 } else { 2 };
                 (matches!(set.place, Place::Memory(..)), rank)
             }
             Setting::Input(_, place) => (matches!(place, Place::Memory(..)), 1),
@@ -139,7 +139,7 @@ impl<'a> Caller<'a> {
             outputs: Vec::new(),
             ignored: Vec::new(),
             expected: Vec::new(),
-            end: CallEnd::new(&[], 0, false),
+            end: CallEnd::new(Vec::new(), 0, false),
             cycles: 0,
             idle: 0,
             calls_followed: 0,

@@ -4,19 +4,12 @@ mod regions;
 
 use std::ops::{AddAssign, Sub};
 
-use cyclescope_m6809::{Flag, Step};
+use cyclescope_m6809::Step;
 use cyclescope_machine::Machine;
 
-use crate::call_stack::{Link, calls_ended, is_at_or_above};
+use crate::tracker::{Link, Linked, Tracker};
 use regions::{Pass, Watched};
 
-/// More calls than this would fill 32K of stack, so the older ones are long dead.
-const MAX_DEPTH: usize = 16_384;
-/// More calls than one `LEAS` or one `JSR` plausibly ends.
-const NEAR_DEPTH: usize = 8;
-/// More bytes than a routine plausibly drops from the stack with its return address.
-const NEAR_BYTES: u16 = 256;
-const JMP_EXTENDED: u8 = 0x7E;
 /// The row of the code outside any call.
 pub(crate) const TOP_LEVEL: usize = 0;
 
@@ -68,7 +61,6 @@ struct Frame {
     row: usize,
     /// On the clock that stops for interrupts and waiting.
     start: Time,
-    is_interrupt: bool,
     /// An interrupt that ended a `CWAI`, so that PC has yet to reach its return address.
     ended_wait: bool,
     was_open_at_level: Option<u32>,
@@ -78,15 +70,13 @@ struct Frame {
 pub(crate) struct Ledger {
     /// The end of the previous step.
     pub(crate) previous: Time,
-    previous_s: u16,
+    tracker: Tracker,
     /// The cycle up to which `own_cycles` are shared out.
     charged_to: u64,
     /// Waiting and finished interrupts, which are in nobody's total.
     excluded: Time,
     frames: Vec<Frame>,
     interrupt_level: u32,
-    /// S as the code outside any call last loaded it.
-    stack_top: u16,
     row_of_address: Vec<u32>,
     start: Time,
     rows: Vec<Row>,
@@ -113,12 +103,11 @@ impl Ledger {
         let (start, registers) = (Time::of(machine), machine.cpu().registers);
         Self {
             previous: start,
-            previous_s: registers.s,
+            tracker: Tracker::new(machine),
             charged_to: start.cycles,
             excluded: Time::default(),
             frames: Vec::new(),
             interrupt_level: 0,
-            stack_top: registers.s,
             row_of_address: vec![0; 0x1_0000],
             start,
             rows: vec![Row { address: registers.pc, ..Row::default() }],
@@ -149,101 +138,31 @@ impl Ledger {
     /// Must hear of every step.
     #[inline(always)]
     pub(crate) fn end_step(&mut self, machine: &Machine, now: Time) {
-        (self.previous, self.previous_s) = (now, machine.cpu().registers.s);
+        (self.previous, self.tracker.previous_s) = (now, machine.cpu().registers.s);
     }
 
     /// Must hear of every step that is not plain, or that leads to a region's start or exit.
     #[inline(always)]
     pub(crate) fn follow(&mut self, step: Step, machine: &Machine, now: Time) {
-        let registers = machine.cpu().registers;
-        match step {
-            Step::Plain => {}
-            Step::Call => {
-                let link = link_at(machine, registers.s);
-                self.leave_overwritten(link, now);
-                self.enter(registers.pc, link, now, false);
-            }
-            // The instruction is the caller's, like a JSR, but a hardware entry is the handler's.
-            Step::SoftwareInterrupt => self.enter_handler(machine, now, false),
-            Step::Interrupt => self.enter_handler(machine, self.previous, true),
-            Step::Wait => {
-                self.charge(self.previous);
-                self.charged_to = now.cycles;
-                self.idle += now - self.previous;
-                self.excluded += now - self.previous;
-            }
-            Step::MoveStack if self.leaves_stack(registers.s) => {}
-            Step::MoveStack => {
-                let is_popped =
-                    |frame: &&mut Frame| is_at_or_above(registers.s, frame.link.s_after);
-                // A return address that was pulled earlier is in a register, and still wanted.
-                for frame in self.frames.iter_mut().rev().take(NEAR_DEPTH).take_while(is_popped) {
-                    frame.link.dropped |= !is_at_or_above(self.previous_s, frame.link.s_after);
-                }
-            }
-            Step::LoadStack => self.follow_stack_load(registers.s, now),
-            _ => {
-                let links = self.frames.iter().rev().map(|frame| &frame.link);
-                self.leave(calls_ended(links, step, registers.pc, registers.s), now, true);
-            }
-        }
-    }
-
-    /// `LEAS` to far above every call borrows S, and drops nothing.
-    fn leaves_stack(&self, s: u16) -> bool {
-        let is_far_above =
-            |frame: &Frame| is_at_or_above(s, frame.link.s_after.wrapping_add(NEAR_BYTES));
-        s != self.stack_top && self.frames.first().is_some_and(is_far_above)
-    }
-
-    /// S put back into the part of the stack that older calls own abandons the newer ones. Any
-    /// other S is borrowed, and will be restored.
-    fn follow_stack_load(&mut self, s: u16, now: Time) {
-        let Some(outermost) = self.frames.first() else {
-            self.stack_top = s;
+        if step == Step::Wait {
+            self.charge(self.previous);
+            self.charged_to = now.cycles;
+            self.idle += now - self.previous;
+            self.excluded += now - self.previous;
             return;
-        };
-        if is_at_or_above(outermost.link.s_after, s) || s == self.stack_top {
-            let abandoned =
-                self.frames.iter().rev().take_while(|frame| is_at_or_above(s, frame.link.s_after));
-            let count = abandoned.clone().count();
-            // A handler's own stack may lie above the borrowed S that it interrupted.
-            let is_handlers_stack = s != self.stack_top
-                && abandoned.last().is_some_and(|last| last.is_interrupt && last.link.s_after != s);
-            if !is_handlers_stack {
-                self.leave(count, now, false);
-            }
+        }
+        let change = self.tracker.follow(&mut self.frames, step, machine);
+        // `SWI` is the caller's, like a `JSR`, but a hardware entry is the handler's.
+        let start = if step == Step::Interrupt { self.previous } else { now };
+        self.leave(change.ended, start, change.returned);
+        if let Some((address, link)) = change.entered {
+            self.enter(address, link, start);
         }
     }
 
-    /// A call is over, unnoticed, if its return address was dropped or it is being made again.
-    fn leave_overwritten(&mut self, new: Link, now: Time) {
-        let popped = self.frames.iter().rev().take(NEAR_DEPTH);
-        let popped = popped.take_while(|frame| is_at_or_above(new.s_after, frame.link.s_after));
-        let is_stale = |link: Link| link.dropped || link.return_address == new.return_address;
-        let stale = popped.enumerate().filter(|(_, frame)| is_stale(frame.link)).last();
-        self.leave(stale.map_or(0, |(index, _)| index + 1), now, false);
-    }
-
-    /// A vector leads to a JMP in RAM, and the handler is where that goes.
-    fn enter_handler(&mut self, machine: &Machine, start: Time, is_interrupt: bool) {
-        let registers = machine.cpu().registers;
-        let is_slot = registers.pc < 0x0112 && machine.peek(registers.pc) == JMP_EXTENDED;
-        let handler = if is_slot { machine.peek_word(registers.pc + 1) } else { registers.pc };
-        let below_pc = if registers.flag(Flag::E) { 10 } else { 1 };
-        self.enter(
-            handler,
-            link_at(machine, registers.s.wrapping_add(below_pc)),
-            start,
-            is_interrupt,
-        );
-    }
-
-    fn enter(&mut self, address: u16, link: Link, now: Time, is_interrupt: bool) {
+    fn enter(&mut self, address: u16, link: Link, now: Time) {
+        let is_interrupt = link.is_interrupt;
         self.charge(now);
-        if self.frames.len() == MAX_DEPTH {
-            self.leave(MAX_DEPTH, now, false);
-        }
         let slot = &mut self.row_of_address[usize::from(address)];
         if *slot == 0 {
             *slot = self.rows.len() as u32;
@@ -257,14 +176,7 @@ impl Ledger {
         let was_open_at_level = row.open_at_level.replace(self.interrupt_level);
         let start = now - self.excluded;
         let ended_wait = self.was_waiting;
-        self.frames.push(Frame {
-            link,
-            row: index,
-            start,
-            is_interrupt,
-            ended_wait,
-            was_open_at_level,
-        });
+        self.frames.push(Frame { link, row: index, start, ended_wait, was_open_at_level });
         self.tell(Event::Entered { row: index, address, is_interrupt, tick: now.ticks });
     }
 
@@ -277,7 +189,7 @@ impl Ledger {
             let cost = now - self.excluded - frame.start;
             self.book(frame.row, frame.was_open_at_level, cost, returned);
             self.tell(Event::Left { cycles: cost.cycles, tick: now.ticks });
-            if frame.is_interrupt {
+            if frame.link.is_interrupt {
                 self.excluded += cost;
                 self.interrupt_level -= 1;
                 self.resumed_at =
@@ -322,8 +234,15 @@ impl Ledger {
     }
 }
 
-fn link_at(machine: &Machine, slot: u16) -> Link {
-    Link { s_after: slot.wrapping_add(2), return_address: machine.peek_word(slot), dropped: false }
+impl Linked for Frame {
+    #[inline(always)]
+    fn link(&self) -> Link {
+        self.link
+    }
+
+    fn link_mut(&mut self) -> &mut Link {
+        &mut self.link
+    }
 }
 
 impl Time {

@@ -1,0 +1,161 @@
+//! `debug`, and the opening of a program for any of the debugger's fronts.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use cyclescope_assembler::Loader;
+use cyclescope_debugger::{Debugger, Edit, Host, Motion, Sources, Stop};
+use cyclescope_expr::State;
+use cyclescope_machine::{Artifacts, Picture};
+
+use super::Outcome;
+use super::call::{assignments, call_of, split_routine};
+use crate::arguments::{Loading, Starting, one_of};
+use crate::files::{self, Disk};
+use crate::loading::{self, Loaded, PATIENCE_FIELDS};
+use crate::picture::{ARTIFACTS, png, usual_artifacts};
+use crate::prompt::{self, Line};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Run this command, and exit after the last (repeatable)
+    #[arg(short = 'c', long = "command", value_name = "COMMAND")]
+    commands: Vec<String>,
+    /// Run the commands in this file, before any -c, and exit (repeatable)
+    #[arg(short = 'x', long = "script", value_name = "SCRIPT")]
+    scripts: Vec<PathBuf>,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// What to debug.
+#[derive(Args)]
+pub(crate) struct Target {
+    /// A program, or one routine to step on its own, such as boxes:BoxesOverlap
+    #[arg(value_name = "IMAGE[:ENTRY]")]
+    program: String,
+    /// Set a register, flag or memory first, such as A=5 or '[Score]:2=1000' (repeatable)
+    #[arg(long = "set", value_name = "PLACE=EXPR")]
+    assignments: Vec<String>,
+    /// NTSC colour in 256x192 [default: blue, or off on a PAL machine]
+    #[arg(long, value_parser = one_of(ARTIFACTS), ignore_case = true)]
+    artifacts: Option<Artifacts>,
+    #[command(flatten)]
+    starting: Starting,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+/// The user's files, and the flag by which a front cancels a command.
+pub(crate) struct Desk {
+    /// No command may overwrite these.
+    inputs: Vec<PathBuf>,
+    artifacts: Artifacts,
+    cancelled: &'static AtomicBool,
+}
+
+pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
+    static CANCELLED: AtomicBool = AtomicBool::new(false);
+    let mut lines = Vec::new();
+    for path in &arguments.scripts {
+        lines.extend(Line::all_of(&files::read(path)?, &path.display().to_string()));
+    }
+    lines.extend(arguments.commands.iter().map(|command| Line::of_option(command)));
+    let (mut debugger, mut desk) = match arguments.target.open(&CANCELLED)? {
+        Ok(opened) => opened,
+        Err(finding) => return Ok(Outcome::Finding(finding)),
+    };
+    desk.inputs.extend_from_slice(&arguments.scripts);
+    if arguments.scripts.is_empty() && arguments.commands.is_empty() {
+        prompt::from_standard_input(&mut debugger, &desk, &CANCELLED)
+    } else {
+        prompt::script(&mut debugger, &desk, lines.into_iter().map(Ok))
+    }
+}
+
+impl Target {
+    /// The debugger at its first stop, or the finding that `--after` was missed.
+    pub(crate) fn open(
+        &self,
+        cancelled: &'static AtomicBool,
+    ) -> Result<Result<(Debugger, Desk), String>> {
+        let whole = Path::new(&self.program);
+        let (image, entry) = match loading::exists(whole) || !self.program.contains(':') {
+            true => (whole, None),
+            false => split_routine(&self.program).map(|(image, entry)| (image, Some(entry)))?,
+        };
+        let Loaded { mut session, mut inputs, project, state } =
+            loading::load(image, &self.loading, &self.starting)?;
+        // A state may be saved over the one that the session started from.
+        inputs.retain(|input| Some(input) != self.starting.state.as_ref());
+        let sources =
+            Sources::new(&session, &|path| project.loader().read(path).or(Disk.read(path)).ok());
+        let artifacts = self.artifacts.unwrap_or(usual_artifacts(session.machine().model()));
+        let desk = Desk { inputs, artifacts, cancelled };
+        let sets = assignments(&self.assignments, &session)?;
+
+        if let Some(entry) = entry {
+            let mut call = call_of(entry, &session).with_context(|| self.program.clone())?;
+            (call.assignments, call.keeps_registers) = (sets, self.starting.is_under_way());
+            if let Some(finding) = loading::run_to_start(&mut session, &self.starting)? {
+                return Ok(Err(finding));
+            }
+            let call = call.enter(&mut session)?;
+            return Ok(Ok((Debugger::new(session, sources, Some(call)), desk)));
+        }
+        let mut debugger = Debugger::new(session, sources, None);
+        if let Some(state) = &state {
+            debugger.restore(state)?;
+        }
+        if let Some(finding) = self.run_to_start(&mut debugger)? {
+            return Ok(Err(finding));
+        }
+        for (set, text) in sets.iter().zip(&self.assignments) {
+            let (location, value) = set.resolve(debugger.session())?;
+            let edit = Edit::set(location, value, debugger.session().registers());
+            debugger.edit(edit).with_context(|| format!("--set {text}"))?;
+        }
+        Ok(Ok((debugger, desk)))
+    }
+
+    /// The debugger makes the run to `--after`, so that history has it.
+    fn run_to_start(&self, debugger: &mut Debugger) -> Result<Option<String>> {
+        let Some(text) = &self.starting.after else { return Ok(None) };
+        let after = debugger
+            .session()
+            .breakpoint(text)
+            .map_err(|error| anyhow!("--after {text}: {error}"))?;
+        if debugger.session().is_at(&after) {
+            return Ok(None);
+        }
+        debugger.set_patience(PATIENCE_FIELDS);
+        let stop = debugger.go(&Motion::Until(after), &|| false);
+        debugger.set_patience(u64::MAX);
+        Ok(match stop {
+            Stop::Arrived => None,
+            Stop::Trouble(ending) => debugger.session().explain(ending),
+            _ => Some(loading::missed(text)),
+        })
+    }
+}
+
+impl Host for Desk {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        files::read(path).map_err(|error| format!("{error:#}"))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        let checked = files::check_outputs([&path.to_owned()], &self.inputs);
+        checked.and_then(|()| files::write(path, bytes)).map_err(|error| format!("{error:#}"))
+    }
+
+    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
+        self.write(path, &png(picture, self.artifacts).map_err(|error| error.to_string())?)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}

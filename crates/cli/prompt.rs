@@ -1,0 +1,153 @@
+//! The debugger's commands, from a terminal or from a script.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, anyhow, bail};
+use cyclescope_assembler::text;
+use cyclescope_debugger::{Completions, Console, Debugger, Host, Stop};
+use rustyline::completion::{Completer, FilenameCompleter};
+use rustyline::error::ReadlineError;
+use rustyline::{CompletionType, Config, Editor};
+
+use crate::commands::Outcome;
+use crate::loading::PATIENCE_FIELDS;
+use crate::terminal;
+
+const PROMPT: &str = "(cyclescope) ";
+const REMEMBERED_COMMANDS: usize = 1000;
+const MAX_LINE_BYTES: u64 = 1 << 16;
+
+/// A script's command, and where it was written.
+pub(crate) struct Line {
+    command: String,
+    origin: String,
+}
+
+impl Line {
+    pub(crate) fn of_option(command: &str) -> Self {
+        Self { command: command.into(), origin: format!("-c {command}") }
+    }
+
+    pub(crate) fn all_of(file: &[u8], name: &str) -> Vec<Self> {
+        let line = |(line, number)| Self {
+            command: text::decode(line).into(),
+            origin: format!("{name}:{number}"),
+        };
+        text::lines(&text::normalize(file)).zip(1..).map(line).collect()
+    }
+}
+
+/// Stops at the first mistake. The program's own trouble lets the script look around first.
+pub(crate) fn script(
+    debugger: &mut Debugger,
+    host: &dyn Host,
+    lines: impl Iterator<Item = Result<Line>>,
+) -> Result<Outcome> {
+    debugger.set_patience(PATIENCE_FIELDS);
+    let (mut console, mut finding) = (Console::new(debugger), None);
+    for line in lines {
+        let Line { command, origin } = line?;
+        let reply = console
+            .execute(debugger, &command, host)
+            .map_err(|error| anyhow!("{origin}: {error}"))?;
+        if !reply.text.is_empty() {
+            terminal::report(&reply.text)?;
+        }
+        finding = finding.or(reply.finding.map(|finding| format!("{origin}: {finding}")));
+        if reply.quits {
+            break;
+        }
+    }
+    Ok(finding.into())
+}
+
+/// A prompt on a terminal. Anything else is a script, whose lines are run as they come.
+pub(crate) fn from_standard_input(
+    debugger: &mut Debugger,
+    host: &dyn Host,
+    cancelled: &'static AtomicBool,
+) -> Result<Outcome> {
+    if io::stdin().is_terminal() {
+        return interact(debugger, host, cancelled).map(|()| Outcome::Fine);
+    }
+    let read = |number: u64| {
+        let (mut bytes, origin) = (Vec::new(), format!("standard input, line {number}"));
+        let length = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
+        match length.with_context(|| origin.clone())? as u64 {
+            0 => Ok(None),
+            MAX_LINE_BYTES => bail!("{origin}: it has over {MAX_LINE_BYTES} bytes; give commands"),
+            _ => Ok(Some(Line { command: text::decode(&text::normalize(&bytes)).into(), origin })),
+        }
+    };
+    script(debugger, host, (1..).map_while(|number| read(number).transpose()))
+}
+
+fn interact(
+    debugger: &mut Debugger,
+    host: &dyn Host,
+    cancelled: &'static AtomicBool,
+) -> Result<()> {
+    ctrlc::set_handler(|| cancelled.store(true, Ordering::Relaxed))?;
+    let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
+    let mut editor = Editor::with_config(config.max_history_size(REMEMBERED_COMMANDS)?.build())?;
+    editor.set_helper(Some(Helper(Completions::new(debugger))));
+    // The prompt works as well without a file of earlier commands.
+    let history = history_file();
+    let _ = history.as_ref().map(|path| editor.load_history(path));
+
+    let mut console = Console::new(debugger);
+    terminal::report(&format!(
+        "`help` lists the commands.\n{}",
+        console.report(debugger, &Stop::Arrived)
+    ))?;
+    loop {
+        let line = match editor.readline(PROMPT) {
+            Ok(line) if line.trim().is_empty() => console.repeat().unwrap_or_default().to_owned(),
+            Ok(line) => line,
+            Err(ReadlineError::Eof) => return Ok(()),
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => continue,
+            Err(error) => return Err(error).context("cannot read the terminal"),
+        };
+        let _ = history.as_ref().map(|path| editor.append_history(path));
+        cancelled.store(false, Ordering::Relaxed);
+        match console.execute(debugger, &line, host) {
+            Ok(reply) if reply.quits => return Ok(()),
+            Ok(reply) if reply.text.is_empty() => {}
+            Ok(reply) => terminal::report(&reply.text)?,
+            Err(error) => terminal::diagnostics(&format!("error: {error}")),
+        }
+    }
+}
+
+fn history_file() -> Option<PathBuf> {
+    Some(crate::files::state_directory()?.join("commands"))
+}
+
+struct Helper(Completions);
+
+impl Completer for Helper {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        if let Some(found) = self.0.complete(&line[..cursor]) {
+            return Ok(found);
+        }
+        let (start, files) = FilenameCompleter::new().complete_path(line, cursor)?;
+        Ok((start, files.into_iter().map(|file| file.replacement.replace("\\ ", " ")).collect()))
+    }
+}
+
+impl rustyline::hint::Hinter for Helper {
+    type Hint = String;
+}
+impl rustyline::highlight::Highlighter for Helper {}
+impl rustyline::validate::Validator for Helper {}
+impl rustyline::Helper for Helper {}

@@ -1,0 +1,58 @@
+//! What Tab offers.
+
+use cyclescope_m6809::Register;
+use cyclescope_machine::Key;
+
+use super::{commands, stopping, words};
+use crate::Debugger;
+
+/// The names that commands can hold.
+#[derive(Clone)]
+pub struct Completions {
+    symbols: Vec<String>,
+    files: Vec<String>,
+}
+
+impl Completions {
+    /// Those of this program.
+    pub fn new(debugger: &Debugger) -> Self {
+        let symbols = debugger.session().image().symbols.all().iter().map(|own| own.name.clone());
+        let builtin = Register::ALL.map(Register::name).into_iter().chain(["cycles"]);
+        let names = debugger.sources().files().filter_map(|file| file.file_name());
+        Self {
+            symbols: symbols.chain(builtin.map(String::from)).collect(),
+            files: names.map(|name| format!("{}:", name.to_string_lossy())).collect(),
+        }
+    }
+
+    /// Where the word at the end of `typed` starts, and what it could be. `None` means that it
+    /// is the name of a file on disk.
+    pub fn complete(&self, typed: &str) -> Option<(usize, Vec<String>)> {
+        let (name, rest) = words::first_word(typed.trim_start());
+        let is_first = !typed.trim_start().contains(char::is_whitespace);
+        let command = commands::find(name.split('/').next().unwrap_or_default()).ok();
+        let owned = |names: &mut dyn Iterator<Item = &str>| Vec::from_iter(names.map(String::from));
+        let (joiners, mut names) = match command.map_or("", |command| command.name()) {
+            own if is_first || own == "help" => {
+                ("-", owned(&mut commands::all().map(|own| own.name())))
+            }
+            "save" | "restore" | "screenshot" | "trace" => return None,
+            "info" => ("", owned(&mut commands::TOPICS.iter().map(|(name, _)| *name))),
+            "catch" if !rest.contains(' ') => {
+                ("-", owned(&mut stopping::EVENTS.iter().map(|(name, _)| *name)))
+            }
+            "press" | "release" => ("-", Key::all().map(|key| key.name().to_owned()).collect()),
+            "who" => ("_.@", [&self.symbols[..], &["pixel".into()]].concat()),
+            "break" | "tbreak" | "until" | "list" => {
+                ("_.@", [&self.symbols[..], &self.files].concat())
+            }
+            _ => ("_.@", self.symbols.clone()),
+        };
+        let start =
+            typed.trim_end_matches(|at: char| at.is_alphanumeric() || joiners.contains(at)).len();
+        names.retain(|name| name.starts_with(&typed[start..]) && !name.contains(char::is_control));
+        names.sort();
+        names.dedup();
+        Some((start, names))
+    }
+}

@@ -1,0 +1,122 @@
+//! Commands that show the chips, or change the machine.
+
+use cyclescope_expr::State;
+use cyclescope_machine::Rate;
+use cyclescope_measure::{Assignment, CallError};
+use cyclescope_runner::Script;
+
+use super::{CommandError, Context, Outcome, moving, words};
+use crate::Edit;
+
+/// By GM2-GM0.
+const GRAPHICS_MODES: [&str; 8] = [
+    "CG1, 64x64 in four colours",
+    "RG1, 128x64 in two colours",
+    "CG2, 128x64 in four colours",
+    "RG2, 128x96 in two colours",
+    "CG3, 128x96 in four colours",
+    "RG3, 128x192 in two colours",
+    "CG6, 128x192 in four colours",
+    "RG6, 256x192 in two colours",
+];
+/// For each PIA side: its name, its address, and what its C1 and C2 are wired to.
+const SIDES: [(&str, u16, &str, &str); 4] = [
+    ("PIA0 A", 0xFF00, "line sync", "selector low bit"),
+    ("PIA0 B", 0xFF02, "field sync", "selector high bit"),
+    ("PIA1 A", 0xFF20, "serial or printer", "cassette motor"),
+    ("PIA1 B", 0xFF22, "cartridge", "sound enable"),
+];
+
+pub(super) fn sam(context: &mut Context) -> Outcome {
+    let sam = context.debugger.session().machine().sam();
+    let rate = match sam.rate() {
+        Rate::Slow => "slow",
+        Rate::AddressDependent => "fast in ROM, slow in RAM",
+        Rate::Fast => "fast, with no video",
+    };
+    let (base, size) = (sam.video_base(), sam.screen_size());
+    let chips = ["4K", "16K", "64K", "static"][usize::from(sam.bits() >> 13 & 3)];
+    context.lines = vec![
+        format!("register  %{:016b}", sam.bits()),
+        format!("video     V={}, {size} bytes from ${base:04X}", sam.video_mode()),
+        format!("rate      {rate}"),
+        format!("RAM       {chips} chips, page {}", u8::from(sam.upper_page())),
+        format!(
+            "map       type {}",
+            if sam.all_ram() { "1, all RAM" } else { "0, ROM from $8000" }
+        ),
+    ];
+    Ok(())
+}
+
+pub(super) fn vdg(context: &mut Context) -> Outcome {
+    let pins = context.debugger.session().machine().vdg_pins();
+    let (graphics, mode, css) = (pins >> 7, pins >> 4 & 7, pins >> 3 & 1);
+    let name = match (graphics, mode & 1) {
+        (0, 0) => "text and semigraphics 4",
+        (0, _) => "text and semigraphics, with INT/EXT high",
+        _ => GRAPHICS_MODES[usize::from(mode)],
+    };
+    context.lines = vec![
+        format!("pins  A/G={graphics} GM={mode:03b} CSS={css}"),
+        format!("mode  {name}"),
+        format!("now   {}", moving::moment(context.debugger)),
+    ];
+    Ok(())
+}
+
+pub(super) fn pia(context: &mut Context) -> Outcome {
+    for (index, (name, address, c1, c2)) in SIDES.into_iter().enumerate() {
+        let side = context.debugger.session().machine().pia_side(index);
+        context.say(format!(
+            "{name} ${address:04X}  data ${:02X}  output ${:02X}  direction ${:02X}  control ${:02X}",
+            side.data, side.output, side.direction, side.control,
+        ));
+        context.say(format!(
+            "  C1 ({c1}): {} edge, flag {}, interrupt {}; C2 ({c2}): {}",
+            if side.wants_rising_edge() { "rising" } else { "falling" },
+            if side.is_flagged() { "set" } else { "clear" },
+            if side.interrupts() { "on" } else { "off" },
+            if side.c2 { "high" } else { "low" },
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn screenshot(context: &mut Context) -> Outcome {
+    let path = context.path("screenshot screen.png")?;
+    let picture = context.debugger.session().machine().picture();
+    context.host.screenshot(path, picture).map_err(CommandError)?;
+    context.say(format!("Wrote {}", path.display()));
+    Ok(())
+}
+
+pub(super) fn set(context: &mut Context) -> Outcome {
+    let (session, text) = (context.debugger.session(), context.needed("set A=5")?);
+    let text = match words::first_word(text) {
+        ("var" | "variable", rest) => rest,
+        _ => text,
+    };
+    let (location, value) =
+        Assignment::parse(text, session)?.resolve(session).map_err(|error| match error {
+            CallError::Assignment(_, cause) => CommandError(cause),
+            other => other.into(),
+        })?;
+    edit(context, Edit::set(location, value, session.registers()))
+}
+
+pub(super) fn input(context: &mut Context, verb: &str) -> Outcome {
+    let script = Script::parse(format!("0 {verb} {}", context.arguments).as_bytes());
+    let script = script.map_err(|error| CommandError(error.cause().into()))?;
+    script.events().iter().try_for_each(|&(_, input)| edit(context, Edit::Input(input)))
+}
+
+fn edit(context: &mut Context, edit: Edit) -> Outcome {
+    let forgotten = context.debugger.cycles().end() - context.debugger.session().cycles();
+    context.debugger.edit(edit)?;
+    if forgotten > 0 {
+        let cycles = words::counted(forgotten, "cycle");
+        context.say(format!("History now ends here, without the {cycles} that followed"));
+    }
+    Ok(())
+}

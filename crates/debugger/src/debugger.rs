@@ -1,0 +1,151 @@
+//! The debugger itself: a present moment, its history and the points.
+
+use std::ops::RangeInclusive;
+
+use cyclescope_expr::{Location, State};
+use cyclescope_measure::{CallStack, Frame, OpenCall};
+use cyclescope_runner::Session;
+
+use crate::history::History;
+use crate::moment::Moment;
+use crate::{Edit, EditError, Points, SavedState, Sources, StateError};
+
+/// A program that can be run either way.
+pub struct Debugger {
+    pub(crate) now: Moment,
+    pub(crate) history: History,
+    pub(crate) points: Points,
+    pub(crate) patience: u64,
+    sources: Sources,
+}
+
+/// One line of a backtrace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StackFrame {
+    /// Where it is: PC for the innermost, and for the others the call or the interrupted place.
+    pub address: u16,
+    /// Its routine's first instruction. The code outside any call has none.
+    pub entry: Option<u16>,
+    /// Whether hardware entered it.
+    pub is_interrupt: bool,
+}
+
+impl Debugger {
+    /// Starts history now. With `call`, the session is at that routine's entry, and time ends
+    /// where the routine does.
+    pub fn new(session: Session, sources: Sources, call: Option<OpenCall>) -> Self {
+        let calls = CallStack::new(session.machine());
+        let now = Moment::new(session, calls, call);
+        let (points, patience) = (Points::default(), u64::MAX);
+        Self { history: History::new(&now), now, points, patience, sources }
+    }
+
+    /// The present moment.
+    pub fn session(&self) -> &Session {
+        &self.now.session
+    }
+
+    /// The program's source text and names.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The breakpoints, watchpoints and catchpoints.
+    pub fn points(&self) -> &Points {
+        &self.points
+    }
+
+    /// The points, to change them.
+    pub fn points_mut(&mut self) -> &mut Points {
+        &mut self.points
+    }
+
+    /// Makes a motion that has no end in time give up after this many fields.
+    pub fn set_patience(&mut self, fields: u64) {
+        self.patience = fields;
+    }
+
+    /// Whether one routine is being stepped on its own.
+    pub fn is_in_call(&self) -> bool {
+        self.now.track.call.is_some()
+    }
+
+    /// The calls under way, innermost first. There is always one frame.
+    pub fn backtrace(&self) -> Vec<StackFrame> {
+        self.stack_of(self.now.track.calls.frames(), self.now.session.registers().pc)
+    }
+
+    /// Changes the present. If there was a future, it is forgotten.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), EditError> {
+        edit.check(self.now.session.machine())?;
+        let old = match edit {
+            Edit::Register(register, _) => Location::Register(register).bytes(&self.now.session),
+            Edit::Memory(start, ref new) => {
+                Location::Memory(start, new.len()).bytes(&self.now.session)
+            }
+            _ => Vec::new(),
+        };
+        self.history.edit(&mut self.now, edit, old);
+        Ok(())
+    }
+
+    /// The machine's ticks at the first and the latest moment of history.
+    pub fn ticks(&self) -> RangeInclusive<u64> {
+        self.history.first().tick()..=self.history.frontier().0
+    }
+
+    /// The values of `cycles` at those moments.
+    pub fn cycles(&self) -> RangeInclusive<u64> {
+        self.history.first().session.cycles()..=self.history.frontier().1
+    }
+
+    /// Goes to the first moment of history at or after a tick, or to its end. No point stops it.
+    pub fn seek(&mut self, tick: u64) {
+        self.history.seek(&mut self.now, tick);
+    }
+
+    /// Like [`Self::seek`], by the value of `cycles`.
+    pub fn seek_cycle(&mut self, cycle: u64) {
+        self.history.seek_cycle(&mut self.now, cycle);
+    }
+
+    /// The bytes of memory that history's checkpoints take.
+    pub fn history_size(&self) -> usize {
+        self.history.size()
+    }
+
+    /// Keeps [`Self::history_size`] near this many bytes, at the cost of slower steps back.
+    pub fn limit_history(&mut self, bytes: usize) {
+        self.history.set_budget(bytes);
+    }
+
+    /// The present moment, as a file.
+    pub fn save(&self) -> Vec<u8> {
+        SavedState::of(&self.now.session, &self.now.track.calls).to_file()
+    }
+
+    /// Goes to a saved moment, and starts history there. The points stay.
+    pub fn restore(&mut self, state: &SavedState) -> Result<(), StateError> {
+        let session = state.applied_to(&self.now.session)?;
+        let call = self.history.first().track.call.clone();
+        self.now = Moment::new(session, state.calls()?, call);
+        self.history = History::new(&self.now);
+        Ok(())
+    }
+
+    /// Makes the present the first moment of history.
+    pub fn forget_history(&mut self) {
+        self.now.track.edits_applied = 0;
+        self.history = History::new(&self.now);
+    }
+
+    pub(crate) fn stack_of(&self, frames: &[Frame], pc: u16) -> Vec<StackFrame> {
+        let first = self.history.first();
+        let outermost = first.track.call.as_ref().map(|_| first.session.registers().pc);
+        let entries = frames.iter().rev().map(|frame| (Some(frame.entry), frame.is_interrupt()));
+        let addresses = [pc].into_iter().chain(frames.iter().rev().map(|frame| frame.caller));
+        let frame = |(address, (entry, is_interrupt))| StackFrame { address, entry, is_interrupt };
+        addresses.zip(entries.chain([(outermost, false)])).map(frame).collect()
+    }
+}

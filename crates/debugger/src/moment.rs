@@ -1,0 +1,126 @@
+//! One moment of a run, and what a user can do to it.
+
+use cyclescope_expr::{Location, State};
+use cyclescope_m6809::{Register, Registers};
+use cyclescope_machine::{Input, Machine};
+use cyclescope_measure::{CallEnding, CallStack, OpenCall};
+use cyclescope_runner::Session;
+
+#[derive(Clone)]
+pub(crate) struct Moment {
+    pub(crate) session: Session,
+    pub(crate) track: Track,
+}
+
+/// What the debugger knows of a moment, and the machine does not.
+#[derive(Clone)]
+pub(crate) struct Track {
+    pub(crate) calls: CallStack,
+    /// The routine, if one is being stepped on its own.
+    pub(crate) call: Option<OpenCall>,
+    pub(crate) call_ending: Option<CallEnding>,
+    pub(crate) edits_applied: usize,
+}
+
+/// Something that the user does to the machine. History keeps it, and replays it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Sets a register.
+    Register(Register, u16),
+    /// Writes bytes from an address on, as the CPU would but in no time.
+    Memory(u16, Vec<u8>),
+    /// Moves a key or a joystick.
+    Input(Input),
+    /// Presses the reset button.
+    Reset,
+}
+
+/// Why an edit was not made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    /// This address is ROM, or nothing.
+    #[error("${0:04X} is not RAM; to change ROM, use --patch")]
+    NotRam(u16),
+    /// The bytes run past $FFFF.
+    #[error("the bytes run past $FFFF; write fewer")]
+    PastTheEnd,
+}
+
+impl Moment {
+    pub(crate) fn new(session: Session, calls: CallStack, call: Option<OpenCall>) -> Self {
+        Self { session, track: Track { calls, call, call_ending: None, edits_applied: 0 } }
+    }
+
+    pub(crate) fn tick(&self) -> u64 {
+        self.session.machine().tick()
+    }
+
+    pub(crate) fn apply(&mut self, edit: &Edit) {
+        let machine = self.session.machine_mut();
+        match edit {
+            Edit::Register(register, value) => machine.registers_mut().set(*register, *value),
+            Edit::Memory(start, bytes) => {
+                (*start..=0xFFFF).zip(bytes).for_each(|(at, &byte)| machine.poke(at, byte));
+            }
+            Edit::Input(input) => machine.apply(*input),
+            Edit::Reset => {
+                machine.reset();
+                self.track.calls = CallStack::new(machine);
+            }
+        }
+        self.track.edits_applied += 1;
+    }
+}
+
+impl Edit {
+    /// The edit that puts a value at a location, given the registers as they are.
+    pub fn set(location: Location, value: i128, mut registers: Registers) -> Self {
+        match location {
+            Location::Register(register) => Self::Register(register, value as u16),
+            Location::Flag(flag) => {
+                registers.set_flag(flag, value != 0);
+                Self::Register(Register::Cc, registers.cc.into())
+            }
+            Location::Memory(start, length) => {
+                let bytes = (0..length).rev().map(|place| (value >> (8 * place).min(127)) as u8);
+                Self::Memory(start, bytes.collect())
+            }
+        }
+    }
+
+    pub(crate) fn check(&self, machine: &Machine) -> Result<(), EditError> {
+        let Self::Memory(start, bytes) = self else { return Ok(()) };
+        if usize::from(*start) + bytes.len() > 0x1_0000 {
+            return Err(EditError::PastTheEnd);
+        }
+        let rom = (*start..=0xFFFF).take(bytes.len()).find(|&address| is_rom(address, machine));
+        rom.map_or(Ok(()), |address| Err(EditError::NotRam(address)))
+    }
+}
+
+/// Whether a write there reaches neither RAM nor a device.
+pub(crate) fn is_rom(address: u16, machine: &Machine) -> bool {
+    !(0xFF00..0xFFE0).contains(&address) && !machine.is_ram(address)
+}
+
+/// A machine in the middle of a run, for expressions.
+pub(crate) struct Running<'a> {
+    pub(crate) machine: &'a Machine,
+    pub(crate) entry_cycle: u64,
+}
+
+impl State for Running<'_> {
+    fn registers(&self) -> Registers {
+        self.machine.cpu().registers
+    }
+
+    fn peek(&self, address: u16) -> u8 {
+        self.machine.peek(address)
+    }
+
+    fn cycles(&self) -> u64 {
+        self.machine.cycle() - self.entry_cycle
+    }
+}

@@ -1,0 +1,322 @@
+//! Breakpoints, watchpoints and catchpoints, and whether a step hits them.
+
+use cyclescope_expr::{Expr, Location, State};
+use cyclescope_m6809::{Registers, Step};
+use cyclescope_machine::{Access, BusCycle, Machine};
+
+use crate::moment::{Running, is_rom};
+use crate::probe::{Filter, Stepped, Tap};
+use crate::written::Written;
+
+/// A place of up to this many bytes is shown whole, even if only a part was written.
+const SHOWN_WHOLE: usize = 4;
+
+/// What a point stops for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// An instruction at one of these addresses is about to run.
+    Execute(Vec<u16>),
+    /// The value there changes. Any write to a device counts.
+    Change(Location),
+    /// An instruction reads data there.
+    Read(Location),
+    /// An instruction reads data there, or writes there.
+    Access(Location),
+    /// The CPU has entered the handler of IRQ, FIRQ or NMI.
+    Interrupt,
+    /// The CPU runs an opcode that is not in the data sheet.
+    Undocumented,
+    /// The CPU writes where there is neither RAM nor a device.
+    RomWrite,
+}
+
+/// A reason to stop.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Point {
+    /// What it stops for.
+    pub trigger: Trigger,
+    /// It stops only if this is not zero after the step. One that has no value stops.
+    pub condition: Option<Expr>,
+    /// What the user typed for it, condition included.
+    pub text: String,
+    /// Whether its first hit deletes it.
+    pub is_temporary: bool,
+    /// Whether it is in force.
+    pub is_enabled: bool,
+    /// How often it has stopped the run.
+    pub hits: u64,
+}
+
+/// The points, by their numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Points {
+    points: Vec<(u32, Point)>,
+    latest_number: u32,
+}
+
+/// A point that stopped the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its number.
+    pub number: u32,
+    /// What happened.
+    pub cause: Cause,
+    /// The instruction that did it, that was interrupted, or that was reached.
+    pub instruction: u16,
+}
+
+/// What a point saw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Its address was reached.
+    Reached,
+    /// Its place was written.
+    Written(Change),
+    /// This address was read, and gave this byte.
+    Read(u16, u8),
+    /// An interrupt was taken.
+    Interrupt,
+    /// This opcode ran.
+    Undocumented(u16),
+    /// This address was sent this byte.
+    RomWrite(u16, u8),
+}
+
+/// A place before and after one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The place, or the part of a long one that was written.
+    pub location: Location,
+    /// What it held, high byte first.
+    pub old: Vec<u8>,
+    /// What it holds.
+    pub new: Vec<u8>,
+}
+
+impl Point {
+    /// One that is in force, with no condition.
+    pub fn new(trigger: Trigger, text: String) -> Self {
+        Self { trigger, condition: None, text, is_temporary: false, is_enabled: true, hits: 0 }
+    }
+
+    fn cause(&self, stepped: &Stepped, machine: &Machine) -> Option<Cause> {
+        let read = |location: Location| {
+            let mut reads = stepped.cycles.iter().filter(|cycle| cycle.access == Access::Read);
+            let read = reads.find(|cycle| holds(location, cycle.address));
+            read.map(|cycle| Cause::Read(cycle.address, cycle.data))
+        };
+        match self.trigger {
+            Trigger::Execute(ref addresses) => (addresses.contains(&machine.cpu().registers.pc)
+                && machine.runs_instruction_next())
+            .then_some(Cause::Reached),
+            Trigger::Change(location) => Change::of(location, stepped, machine)
+                .filter(|change| change.old != change.new || change.is_to_device())
+                .map(Cause::Written),
+            Trigger::Read(location) => read(location),
+            Trigger::Access(location) => Change::of(location, stepped, machine)
+                .map(Cause::Written)
+                .or_else(|| read(location)),
+            Trigger::Interrupt => (stepped.step == Step::Interrupt).then_some(Cause::Interrupt),
+            Trigger::Undocumented => stepped.undocumented.map(Cause::Undocumented),
+            Trigger::RomWrite => writes(stepped)
+                .find(|cycle| is_rom(cycle.address, machine))
+                .map(|cycle| Cause::RomWrite(cycle.address, cycle.data)),
+        }
+    }
+}
+
+impl Points {
+    /// Returns its number, which no other point has had.
+    pub fn add(&mut self, point: Point) -> u32 {
+        self.latest_number += 1;
+        self.points.push((self.latest_number, point));
+        self.latest_number
+    }
+
+    /// Deletes a point, and gives it back.
+    pub fn remove(&mut self, number: u32) -> Option<Point> {
+        self.index_of(number).map(|index| self.points.remove(index).1)
+    }
+
+    /// The point with this number.
+    pub fn get(&self, number: u32) -> Option<&Point> {
+        self.index_of(number).map(|index| &self.points[index].1)
+    }
+
+    /// The point with this number, to change it.
+    pub fn get_mut(&mut self, number: u32) -> Option<&mut Point> {
+        self.index_of(number).map(|index| &mut self.points[index].1)
+    }
+
+    /// Every point with its number, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Point)> {
+        self.points.iter().map(|(number, point)| (*number, point))
+    }
+
+    pub(crate) fn count_hits(&mut self, hits: &[Hit]) {
+        for hit in hits {
+            match self.get_mut(hit.number) {
+                Some(point) if point.is_temporary => drop(self.remove(hit.number)),
+                Some(point) => point.hits += 1,
+                None => {}
+            }
+        }
+    }
+
+    fn index_of(&self, number: u32) -> Option<usize> {
+        self.points.binary_search_by_key(&number, |(own, _)| *own).ok()
+    }
+}
+
+/// The points in force, sorted so that a step meets only those that it could hit.
+pub(crate) struct Armed<'a> {
+    by_address: Vec<(u16, u32, &'a Point)>,
+    others: Vec<(u32, &'a Point)>,
+    entry_cycle: u64,
+}
+
+impl<'a> Armed<'a> {
+    pub(crate) fn new(points: &'a Points, entry_cycle: u64) -> Self {
+        let mut armed = Self { by_address: Vec::new(), others: Vec::new(), entry_cycle };
+        for (number, point) in points.iter().filter(|(_, point)| point.is_enabled) {
+            match &point.trigger {
+                Trigger::Execute(addresses) => {
+                    armed.by_address.extend(addresses.iter().map(|&at| (at, number, point)));
+                }
+                _ => armed.others.push((number, point)),
+            }
+        }
+        armed.by_address.sort_by_key(|&(address, ..)| address);
+        armed
+    }
+
+    pub(crate) fn filter(&self) -> Filter {
+        let mut filter = Filter::default();
+        filter.add(Tap::Arrival, self.by_address.iter().map(|&(address, ..)| address));
+        for (_, point) in &self.others {
+            match point.trigger {
+                Trigger::Change(location) => watch_writes(&mut filter, location),
+                Trigger::Read(location) => filter.add(Tap::Bus(Access::Read), addresses(location)),
+                Trigger::Access(location) => {
+                    watch_writes(&mut filter, location);
+                    filter.add(Tap::Bus(Access::Read), addresses(location));
+                }
+                Trigger::RomWrite => filter.add(Tap::Bus(Access::Write), 0..=0xFFFF),
+                _ => {}
+            }
+        }
+        filter
+    }
+
+    /// The addresses to which a step must write to hit any point, if that is so.
+    pub(crate) fn only_writes(&self) -> Option<Written> {
+        let mut written = Written::default();
+        for (_, point) in &self.others {
+            let Trigger::Change(location @ Location::Memory(..)) = point.trigger else {
+                return None;
+            };
+            addresses(location).for_each(|address| written.insert(address));
+        }
+        self.by_address.is_empty().then_some(written)
+    }
+
+    pub(crate) fn hits(&self, stepped: &Stepped, machine: &Machine) -> Vec<Hit> {
+        let pc = machine.cpu().registers.pc;
+        let here = &self.by_address[self.by_address.partition_point(|&(at, ..)| at < pc)..];
+        let here = here.iter().take_while(|&&(at, ..)| at == pc);
+        let state = Running { machine, entry_cycle: self.entry_cycle };
+        let mut hits = Vec::new();
+        for (number, point) in self.others.iter().copied().chain(here.map(|at| (at.1, at.2))) {
+            if let Some(cause) = point.cause(stepped, machine)
+                && point.condition.as_ref().is_none_or(|own| own.evaluate(&state) != Ok(0))
+            {
+                let instruction =
+                    if cause == Cause::Reached { pc } else { stepped.before.registers.pc };
+                hits.push(Hit { number, cause, instruction });
+            }
+        }
+        hits
+    }
+}
+
+impl Change {
+    /// What a step did to a place: nothing, if it wrote none of its bytes or kept its register.
+    pub(crate) fn of(location: Location, stepped: &Stepped, machine: &Machine) -> Option<Self> {
+        let Location::Memory(start, length) = location else {
+            let bytes = |registers| location.bytes(&JustRegisters(registers));
+            let value = |registers| location.value(&JustRegisters(registers));
+            let (old, new) = (stepped.before.registers, stepped.after.registers);
+            return (value(old) != value(new)).then(|| Self {
+                location,
+                old: bytes(old),
+                new: bytes(new),
+            });
+        };
+        let own = || writes(stepped).filter(|cycle| holds(location, cycle.address));
+        let (low, high) = (own().map(|at| at.address).min()?, own().map(|at| at.address).max()?);
+        let (start, length) = if length <= SHOWN_WHOLE {
+            (start, length)
+        } else {
+            (low, usize::from(high - low) + 1)
+        };
+        let location = Location::Memory(start, length);
+        let mut new = Vec::from_iter(addresses(location).map(|address| machine.peek(address)));
+        let mut old = new.clone();
+        for cycle in own() {
+            let offset = usize::from(cycle.address - start);
+            let is_lost = is_rom(cycle.address, machine);
+            (old[offset], new[offset]) = (cycle.old, if is_lost { cycle.old } else { cycle.data });
+        }
+        Some(Self { location, old, new })
+    }
+
+    fn is_to_device(&self) -> bool {
+        addresses(self.location).any(|address| (0xFF00..0xFFE0).contains(&address))
+    }
+}
+
+pub(crate) fn watch_writes(filter: &mut Filter, location: Location) {
+    match location {
+        Location::Memory(..) => filter.add(Tap::Bus(Access::Write), addresses(location)),
+        _ => filter.add_every_step(),
+    }
+}
+
+/// A register has none.
+pub(crate) fn addresses(location: Location) -> impl Iterator<Item = u16> {
+    let (start, length) = match location {
+        Location::Memory(start, length) => (start, length),
+        _ => (0, 0),
+    };
+    (start..=0xFFFF).take(length)
+}
+
+pub(crate) fn writes(stepped: &Stepped) -> impl Iterator<Item = &BusCycle> {
+    stepped.cycles.iter().filter(|cycle| cycle.access == Access::Write)
+}
+
+pub(crate) fn holds(location: Location, address: u16) -> bool {
+    matches!(location, Location::Memory(start, length)
+        if address >= start && usize::from(address - start) < length)
+}
+
+struct JustRegisters(Registers);
+
+impl State for JustRegisters {
+    fn registers(&self) -> Registers {
+        self.0
+    }
+
+    fn peek(&self, _: u16) -> u8 {
+        0
+    }
+
+    fn cycles(&self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,181 @@
+//! The program as its author knows it: files, lines and names.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use cyclescope_assembler::text;
+use cyclescope_disassembler::{Decoded, decode};
+use cyclescope_expr::State;
+use cyclescope_image::{Line, SymbolKind};
+use cyclescope_runner::Session;
+
+use crate::StackFrame;
+
+/// The longest instruction, with room for surplus prefixes.
+const INSTRUCTION_BYTES: usize = 8;
+/// Further past a label than this, an address has nothing to do with it.
+const MAX_OFFSET: u16 = 0x200;
+
+/// The text of a program's source files as it was loaded, and its labels by address.
+#[derive(Clone, Default)]
+pub struct Sources {
+    files: BTreeMap<Arc<Path>, Vec<String>>,
+    labels: BTreeMap<u16, String>,
+    /// Each file's instructions: their line numbers, and the addresses at which those lines start.
+    code: BTreeMap<Arc<Path>, BTreeMap<u32, Vec<u16>>>,
+}
+
+/// Why `FILE:LINE` names no instruction.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SourceError(String);
+
+impl Sources {
+    /// Reads every file that the program's lines name. One that `read` lacks has no text.
+    pub fn new(session: &Session, read: &dyn Fn(&Path) -> Option<Vec<u8>>) -> Self {
+        let (mut sources, image) = (Self::default(), session.image());
+        let mut previous: Option<&Line> = None;
+        for line in image.lines.all() {
+            sources.files.entry(Arc::clone(&line.file)).or_insert_with(|| {
+                let file = read(&line.file).unwrap_or_default();
+                let text = text::normalize(&file);
+                text::lines(&text).map(|line| expand_tabs(&text::decode(line))).collect()
+            });
+            // A macro's instructions all have the line that called it.
+            let goes_on =
+                previous.is_some_and(|last| (&last.file, last.number) == (&line.file, line.number));
+            if line.is_instruction && !goes_on {
+                let numbers = sources.code.entry(Arc::clone(&line.file)).or_default();
+                numbers.entry(line.number).or_default().push(line.address);
+            }
+            previous = Some(line).filter(|line| line.is_instruction);
+        }
+        for symbol in image.symbols.all().iter().chain(session.firmware_symbols().all()) {
+            if let Ok(address) = u16::try_from(symbol.value)
+                && symbol.kind == SymbolKind::Label
+                && session.name_of(address) == Some(&symbol.name)
+            {
+                sources.labels.insert(address, symbol.name.clone());
+            }
+        }
+        sources
+    }
+
+    /// The files that made any bytes.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.files.keys()
+    }
+
+    /// A file's lines, safe to print and without tabs. It has none if it could not be read.
+    pub fn text(&self, file: &Path) -> &[String] {
+        self.files.get(file).map_or(&[], Vec::as_slice)
+    }
+
+    /// The file that a user means by a path, or by the end of one.
+    pub fn find_file(&self, typed: &Path) -> Result<&Arc<Path>, SourceError> {
+        let exact = self.files.get_key_value(typed).map(|(file, _)| file);
+        let typed = typed.strip_prefix(".").unwrap_or(typed);
+        let similar = Vec::from_iter(
+            self.files().filter(|file| file.ends_with(typed) || typed.ends_with(file)),
+        );
+        let names = |files: &[&Arc<Path>]| {
+            Vec::from_iter(files.iter().take(8).map(|file| file.display().to_string())).join(", ")
+        };
+        let typed = typed.display();
+        match (exact, similar.as_slice()) {
+            (Some(file), _) | (_, &[file]) => Ok(file),
+            _ if self.files.is_empty() => Err(SourceError(
+                "this image has no source lines; give an address, or a listing with --symbols"
+                    .into(),
+            )),
+            (_, []) => Err(SourceError(format!(
+                "no source file is named {typed}; there are {}",
+                names(&Vec::from_iter(self.files()))
+            ))),
+            (_, files) => Err(SourceError(format!("{typed} could be {}; say which", names(files)))),
+        }
+    }
+
+    /// The first line at or after `number` that has instructions, and everywhere that it starts.
+    pub fn code_from(&self, file: &Path, number: u32) -> Result<(u32, &[u16]), SourceError> {
+        let found = self.code.get(file).and_then(|numbers| numbers.range(number..).next());
+        found.map(|(number, addresses)| (*number, addresses.as_slice())).ok_or_else(|| {
+            let file = file.display();
+            SourceError(format!(
+                "{file} has no instruction from line {number} on; choose an earlier line"
+            ))
+        })
+    }
+
+    /// An address by the label before it, such as `Draw+4`.
+    pub fn name(&self, address: u16) -> Option<String> {
+        let (start, label) = self.labels.range(..=address).next_back()?;
+        match address - start {
+            0 => Some(label.clone()),
+            offset => (offset < MAX_OFFSET).then(|| format!("{label}+{offset}")),
+        }
+    }
+
+    /// The name of a frame's routine.
+    pub fn routine(&self, frame: StackFrame) -> String {
+        let name = |entry| self.name(entry).unwrap_or_else(|| format!("${entry:04X}"));
+        frame.entry.map_or_else(|| "(top level)".into(), name)
+    }
+
+    /// The instruction that is in memory at an address.
+    pub fn instruction(&self, session: &Session, address: u16) -> Decoded {
+        let bytes = (address..=0xFFFF).take(INSTRUCTION_BYTES).map(|at| session.peek(at));
+        let line = session.image().lines.at(address).filter(|_| address != session.registers().pc);
+        let direct_page = line.map_or(session.registers().dp, |line| line.direct_page);
+        self.decode(session, address, &Vec::from_iter(bytes), direct_page)
+    }
+
+    /// An address about `count` instructions before another, from which decoding leads to it.
+    pub fn instructions_before(&self, session: &Session, address: u16, count: usize) -> u16 {
+        let reach = u16::try_from(count.saturating_mul(5).saturating_add(16)).unwrap_or(u16::MAX);
+        let walk = |start: u16| {
+            let next = |at: &u16| match session
+                .image()
+                .lines
+                .at(*at)
+                .filter(|line| !line.is_instruction)
+            {
+                Some(_) => at.checked_add(1),
+                None => at.checked_add(self.instruction(session, *at).bytes.len() as u16),
+            };
+            let starts = Vec::from_iter(
+                std::iter::successors(Some(start), next).take_while(|at| *at <= address),
+            );
+            (starts.last() == Some(&address))
+                .then(|| starts[(starts.len() - 1).saturating_sub(count)])
+        };
+        (address.saturating_sub(reach)..=address).take(16).find_map(walk).unwrap_or(address)
+    }
+
+    pub(crate) fn decode(
+        &self,
+        session: &Session,
+        address: u16,
+        bytes: &[u8],
+        direct_page: u8,
+    ) -> Decoded {
+        let label = |at| session.label_of(at).or(self.labels.get(&at).map(String::as_str));
+        decode(address, bytes, direct_page, &mut |at| label(at).map(String::from))
+    }
+
+    pub(crate) fn line_text(&self, line: &Line) -> Option<&str> {
+        let index = (line.number as usize).checked_sub(1)?;
+        self.text(&line.file).get(index).map(String::as_str)
+    }
+}
+
+fn expand_tabs(line: &str) -> String {
+    let (mut expanded, mut column) = (String::new(), 0);
+    for letter in text::printable(line).trim_end().chars() {
+        let (letter, width) = if letter == '\t' { (' ', 8 - column % 8) } else { (letter, 1) };
+        expanded.extend(std::iter::repeat_n(letter, width));
+        column += width;
+    }
+    expanded
+}

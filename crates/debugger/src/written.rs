@@ -1,0 +1,51 @@
+//! Which addresses a stretch of history wrote, so that a search can skip the others.
+
+const WORDS: usize = 0x1_0000 / 64;
+
+/// A set that is quick to add to.
+#[derive(Clone)]
+pub(crate) struct Written(Box<[u64; WORDS]>);
+
+/// A set that is small to keep: the words that are not zero, with their indices.
+#[derive(Clone, Default)]
+pub(crate) struct Packed {
+    indices: Box<[u16]>,
+    words: Box<[u64]>,
+}
+
+impl Default for Written {
+    fn default() -> Self {
+        Self(Box::new([0; WORDS]))
+    }
+}
+
+impl Written {
+    #[inline]
+    pub(crate) fn insert(&mut self, address: u16) {
+        self.0[usize::from(address / 64)] |= 1 << (address % 64);
+    }
+
+    pub(crate) fn add(&mut self, packed: &Packed) {
+        packed.words().for_each(|(index, word)| self.0[index] |= word);
+    }
+
+    pub(crate) fn meets(&self, packed: &Packed) -> bool {
+        packed.words().any(|(index, word)| self.0[index] & word != 0)
+    }
+
+    pub(crate) fn pack(&self) -> Packed {
+        let used = (0..).zip(self.0.iter().copied()).filter(|&(_, word)| word != 0);
+        let (indices, words): (Vec<u16>, Vec<u64>) = used.unzip();
+        Packed { indices: indices.into(), words: words.into() }
+    }
+}
+
+impl Packed {
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&*self.indices) + size_of_val(&*self.words)
+    }
+
+    fn words(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.indices.iter().map(|&index| usize::from(index)).zip(self.words.iter().copied())
+    }
+}

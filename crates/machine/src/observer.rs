@@ -1,0 +1,148 @@
+//! Watching a run: its steps, and if need be its bus cycles.
+
+use std::ops::ControlFlow;
+
+use cyclescope_m6809::{Bus, InterruptLines, Step};
+
+use crate::board::Board;
+use crate::{Machine, Oddity};
+
+/// Watches a run without changing it. `()` watches nothing, and costs nothing.
+pub trait Observer {
+    /// Whether [`Self::taps`] is ever true.
+    const SEES_BUS: bool = false;
+
+    /// Whether this cycle is for [`Self::on_cycle`].
+    #[inline(always)]
+    fn taps(&self, _access: Access, _address: u16) -> bool {
+        false
+    }
+
+    /// Called after each cycle that it taps.
+    fn on_cycle(&mut self, _cycle: BusCycle) {}
+
+    /// Called after each step, and may stop the run. One [`Step::Wait`] can cover many cycles.
+    #[inline(always)]
+    fn after_step(&mut self, _step: Step, _machine: &Machine) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    /// Called after [`Self::after_step`] for each oddity of that step, and may stop the run.
+    fn on_oddity(&mut self, _oddity: Oddity, _machine: &Machine) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+impl Observer for () {}
+
+/// What the CPU uses a cycle for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// It reads a byte of the instruction.
+    Fetch,
+    /// It reads data, a stacked byte or a vector.
+    Read,
+    /// It reads a byte and throws it away.
+    DummyRead,
+    /// It works inside, with $FFFF on the bus.
+    Idle,
+    /// It writes.
+    Write,
+}
+
+/// One cycle on the bus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BusCycle {
+    /// [`Machine::cycle`] at its end.
+    pub cycle: u64,
+    /// What it was for.
+    pub access: Access,
+    /// The CPU's address.
+    pub address: u16,
+    /// The byte that was read or written.
+    pub data: u8,
+    /// For a write, what a read would have given just before. Otherwise `data`.
+    pub old: u8,
+    /// For a write that RAM took, the address as video sees it.
+    pub ram_address: Option<u16>,
+}
+
+/// The board, with an observer on its bus.
+pub(crate) struct Tapped<'a, O> {
+    pub(crate) board: &'a mut Board,
+    pub(crate) observer: &'a mut O,
+}
+
+impl<O: Observer> Tapped<'_, O> {
+    #[inline(always)]
+    fn read_for(&mut self, access: Access, address: u16) -> u8 {
+        let data = self.board.read(address);
+        if self.observer.taps(access, address) {
+            self.tell_read(access, address, data);
+        }
+        data
+    }
+
+    #[cold]
+    fn tell_read(&mut self, access: Access, address: u16, data: u8) {
+        let (cycle, old, ram_address) = (self.board.clock.cycle, data, None);
+        self.observer.on_cycle(BusCycle { cycle, access, address, data, old, ram_address });
+    }
+}
+
+impl<O: Observer> Bus for Tapped<'_, O> {
+    #[inline]
+    fn read(&mut self, address: u16) -> u8 {
+        self.read_for(Access::Read, address)
+    }
+
+    #[inline(never)]
+    fn write(&mut self, address: u16, data: u8) {
+        if !self.observer.taps(Access::Write, address) {
+            return self.board.write(address, data);
+        }
+        let memory = &self.board.memory;
+        let index =
+            memory.write_index_paged(address).unwrap_or_else(|| memory.write_index(address));
+        let old = memory.read_paged(address).unwrap_or_else(|| self.board.peek(address));
+        self.board.write(address, data);
+        let (cycle, ram_address) = (self.board.clock.cycle, u16::try_from(index).ok());
+        self.observer.on_cycle(BusCycle {
+            cycle,
+            access: Access::Write,
+            address,
+            data,
+            old,
+            ram_address,
+        });
+    }
+
+    #[inline]
+    fn fetch(&mut self, address: u16) -> u8 {
+        self.read_for(Access::Fetch, address)
+    }
+
+    #[inline]
+    fn dummy_read(&mut self, address: u16) {
+        self.read_for(Access::DummyRead, address);
+    }
+
+    #[inline]
+    fn idle(&mut self) {
+        self.board.idle();
+        if self.observer.taps(Access::Idle, 0xFFFF) {
+            self.tell_read(Access::Idle, 0xFFFF, self.board.memory.byte_at_ffff());
+        }
+    }
+
+    #[inline]
+    fn interrupt_lines(&mut self) -> InterruptLines {
+        self.board.interrupt_lines()
+    }
+
+    #[inline]
+    fn undocumented(&mut self, opcode: u16) {
+        self.board.undocumented(opcode);
+    }
+}

@@ -1,0 +1,126 @@
+//! A machine's state as a value: small ones for history, and whole ones for files.
+
+use std::sync::Arc;
+
+use cyclescope_m6809::Cpu;
+use serde::{Deserialize, Serialize};
+
+use crate::Machine;
+use crate::clock::Clock;
+use crate::memory::{ROM_SIZE, Switches};
+use crate::peripherals::PeripheralsState;
+use crate::video::{Pictures, VideoState};
+
+type Page = [u8; 0x100];
+
+/// What a shared page costs on the heap: its bytes, its two counts and the allocator's word.
+const PAGE_COST: usize = size_of::<Page>() + 32;
+
+/// A moment of one machine, without its ROMs, pictures and sound.
+#[derive(Clone)]
+pub struct Snapshot {
+    chips: Chips,
+    ram: Vec<Arc<Page>>,
+}
+
+/// Saved states hold these fields in this order, down to the last nested one. To change any,
+/// keep a copy of the old types to read version 1 with.
+#[derive(Clone, Serialize, Deserialize)]
+struct Chips {
+    cpu: [u8; 16],
+    latest_step_address: u16,
+    clock: Clock,
+    floating: u8,
+    switches: Switches,
+    peripherals: PeripheralsState,
+    video: VideoState,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved<'a> {
+    chips: Chips,
+    ram: &'a [u8],
+    rom: &'a [u8],
+    pictures: Pictures,
+}
+
+impl Snapshot {
+    /// The bytes of memory that it takes, beyond what it shares with `earlier`.
+    pub fn size_beside(&self, earlier: Option<&Self>) -> usize {
+        let is_shared = |(index, page): &(usize, &Arc<Page>)| {
+            earlier.is_some_and(|earlier| Arc::ptr_eq(page, &earlier.ram[*index]))
+        };
+        let own_pages = self.ram.iter().enumerate().filter(|page| !is_shared(page)).count();
+        size_of::<Self>() + size_of_val(&*self.ram) + own_pages * PAGE_COST
+    }
+}
+
+impl Machine {
+    /// This moment, sharing the pages of RAM that are the same as in `earlier`.
+    pub fn snapshot(&self, earlier: Option<&Snapshot>) -> Snapshot {
+        let page = |(index, bytes): (usize, &Page)| {
+            let same = earlier.map(|earlier| &earlier.ram[index]).filter(|old| ***old == *bytes);
+            same.map_or_else(|| Arc::new(*bytes), Arc::clone)
+        };
+        let ram = self.ram().as_chunks().0.iter().enumerate().map(page).collect();
+        Snapshot { chips: self.chips(), ram }
+    }
+
+    /// Goes to a moment of this machine or a clone. The pictures are right two fields later.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let pages = self.board.memory.ram_mut().as_chunks_mut().0.iter_mut();
+        pages.zip(&snapshot.ram).for_each(|(page, saved)| *page = **saved);
+        self.set_chips(&snapshot.chips);
+    }
+
+    /// Everything but its model, its amount of RAM and its cartridge, for [`Self::with_state`].
+    pub fn state(&self) -> Vec<u8> {
+        let (ram, rom) = (self.ram(), self.rom());
+        let saved = Saved { chips: self.chips(), ram, rom, pictures: self.board.video.pictures() };
+        postcard::to_stdvec(&saved).unwrap_or_default()
+    }
+
+    /// This machine in the [state](Self::state) of one like it, or `None` if the bytes are none.
+    pub fn with_state(&self, state: &[u8]) -> Option<Self> {
+        let Saved { chips, ram, rom, pictures } = postcard::from_bytes(state).ok()?;
+        let is_sound = Cpu::from_bytes(chips.cpu).is_some()
+            && ram.len() == self.ram().len()
+            && [ROM_SIZE, 2 * ROM_SIZE].contains(&rom.len())
+            && chips.clock.is_plausible()
+            && chips.video.is_plausible(chips.clock.now(), self.model());
+        let mut machine = is_sound.then(|| self.clone())?;
+        machine.board.memory.replace_rom(&rom.into());
+        machine.board.memory.ram_mut().copy_from_slice(ram);
+        machine.board.video.set_pictures(pictures)?;
+        machine.set_chips(&chips);
+        Some(machine)
+    }
+
+    /// The BASIC ROM or firmware.
+    pub fn rom(&self) -> &[u8] {
+        self.board.memory.rom()
+    }
+
+    fn chips(&self) -> Chips {
+        Chips {
+            cpu: self.cpu.to_bytes(),
+            latest_step_address: self.latest_step_address,
+            clock: self.board.clock.clone(),
+            floating: self.board.floating,
+            switches: self.board.memory.switches(),
+            peripherals: self.board.peripherals.state(),
+            video: self.board.video.state(),
+        }
+    }
+
+    fn set_chips(&mut self, chips: &Chips) {
+        let board = &mut *self.board;
+        self.cpu = Cpu::from_bytes(chips.cpu).unwrap_or_default();
+        self.latest_step_address = chips.latest_step_address;
+        (board.clock, board.floating) = (chips.clock.clone(), chips.floating);
+        board.memory.set_switches(chips.switches);
+        board.peripherals.restore(&chips.peripherals, board.clock.now());
+        board.video.restore(&chips.video, &board.memory);
+        board.set_deadline(0);
+    }
+}

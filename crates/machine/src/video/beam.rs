@@ -1,0 +1,44 @@
+//! Where the beam is at a given moment.
+
+use super::vdg::{LEFT_BORDER, LEFT_EDGE_TICK};
+use super::{ACTIVE_LINES, SHOWN_LINES};
+use crate::Model;
+use crate::raster::{LINE_TICKS, Raster};
+
+/// A position of the beam.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Beam {
+    /// Scan lines since field sync ended.
+    pub scanline: u16,
+    /// Crystal ticks into that line, which has [`Self::TICKS_PER_LINE`].
+    pub tick: u16,
+    /// Its row of a [`Picture`](crate::Picture), if it is on one.
+    pub row: Option<u16>,
+    /// Its line of the 256x192 picture, if it is on one.
+    pub y: Option<u8>,
+    /// Its column of that picture, if it is on one.
+    pub x: Option<u8>,
+}
+
+impl Beam {
+    /// The length of a scan line.
+    pub const TICKS_PER_LINE: u64 = LINE_TICKS;
+
+    /// Where it is this many ticks after a machine was switched on.
+    pub fn at(tick: u64, model: Model) -> Self {
+        let (scanline, tick) = (tick % model.ticks_per_field() / LINE_TICKS, tick % LINE_TICKS);
+        let raster = Raster::new(model);
+        let line = SHOWN_LINES.clone().find(|&line| raster.start_of(line) == scanline * LINE_TICKS);
+        let y =
+            line.filter(|line| ACTIVE_LINES.contains(line)).map(|line| line - ACTIVE_LINES.start);
+        let x = tick.checked_sub(u64::from(LEFT_EDGE_TICK) + 2 * LEFT_BORDER as u64);
+        Self {
+            scanline: scanline as u16,
+            tick: tick as u16,
+            row: line.map(|line| line - SHOWN_LINES.start),
+            y: y.map(|y| y as u8),
+            x: y.and(x).and_then(|ticks| u8::try_from(ticks / 2).ok()),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Which bits of RAM a pixel shows.
+
+use serde::{Deserialize, Serialize};
+
+use super::counter::Counter;
+use super::pattern::Pins;
+
+/// The RAM behind one pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PixelSource {
+    /// The byte's address, as video sees RAM.
+    pub ram_address: u16,
+    /// Its bits that decide the pixel: all of them for a character.
+    pub bits: u8,
+}
+
+/// The SAM and the VDG as a line's first byte was fetched.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct LineSource {
+    pub(super) counter: Counter,
+    pub(super) pins: Pins,
+    pub(super) address_mask: u16,
+}
+
+impl LineSource {
+    pub(super) fn pixel(mut self, x: u8) -> PixelSource {
+        let (x, width) = (usize::from(x), self.pins.byte_width());
+        self.counter.skip(x / width);
+        let bit = x % width * 8 / width;
+        let bits = match (self.pins.graphics(), self.pins.two_colours()) {
+            (true, true) => 0x80 >> bit,
+            (true, false) => 0xC0 >> (bit & !1),
+            (false, _) => 0xFF,
+        };
+        PixelSource { ram_address: self.counter.address() & self.address_mask, bits }
+    }
+
+    /// The next line's, if no mode changes.
+    pub(super) fn next(mut self) -> Self {
+        self.counter.skip(if self.pins.byte_width() == 8 { 42 } else { 22 });
+        self.counter.horizontal_sync();
+        self
+    }
+}
