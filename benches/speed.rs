@@ -12,6 +12,7 @@ use std::time::Instant;
 const EMULATED_SECONDS: u32 = 300;
 const FIELDS_A_SECOND: f64 = 59.923;
 const ROUNDS: usize = 3;
+const NAMES: [&str; 5] = ["MAME", "plain", "profiled", "100 breakpoints", "100 false conditions"];
 
 fn cyclescope() -> Command {
     Command::new(env!("CARGO_BIN_EXE_cyclescope"))
@@ -35,15 +36,26 @@ fn main() {
         seconds(cyclescope().args(options).arg(&cartridge).args(["--frames", &fields]))
     };
     let theirs = |length| seconds(&mut mame::command(folder.path(), &cartridge, length));
-    let mut best = [f64::MAX; 3];
+    let debugged = |first: u16, condition: &str| {
+        let breaks = (first..first + 100).map(|address| format!("break {address} {condition}"));
+        let commands = breaks.chain([format!("field {fields}")]).flat_map(|own| ["-c".into(), own]);
+        seconds(cyclescope().arg("debug").arg(&cartridge).args(commands))
+    };
+    let mut best = [f64::MAX; NAMES.len()];
     for _ in 0..ROUNDS {
         // MAME's start-up is taken off its time; ours stays in.
         let mame = theirs(EMULATED_SECONDS + 1) - theirs(1);
-        let round = [mame, ours(&["run", "--headless", "--no-profile"]), ours(&["profile"])];
+        let round = [
+            mame,
+            ours(&["run", "--headless", "--no-profile"]),
+            ours(&["profile"]),
+            debugged(0xD000, ""),
+            debugged(0xC030, "if X == 1"),
+        ];
         best = std::array::from_fn(|index| best[index].min(round[index]));
     }
     println!("mix.asm, {EMULATED_SECONDS} emulated seconds, best of {ROUNDS}");
-    for (name, time) in ["MAME", "cyclescope", "cyclescope, profiled"].into_iter().zip(best) {
+    for (name, time) in NAMES.into_iter().zip(best) {
         let (speed, ratio) = (f64::from(EMULATED_SECONDS) / time, best[0] / time);
         println!("{name:<22}{time:>7.2} s{speed:>7.0} x real time{ratio:>7.1} x MAME");
     }

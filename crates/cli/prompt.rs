@@ -89,9 +89,10 @@ fn interact(
     host: &dyn Host,
     cancelled: &'static AtomicBool,
 ) -> Result<()> {
-    ctrlc::set_handler(|| cancelled.store(true, Ordering::Relaxed))?;
     let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
     let mut editor = Editor::with_config(config.max_history_size(REMEMBERED_COMMANDS)?.build())?;
+    // After the editor, which installs a handler of its own.
+    ctrlc::set_handler(|| cancelled.store(true, Ordering::Relaxed))?;
     editor.set_helper(Some(Helper(Completions::new(debugger))));
     // The prompt works as well without a file of earlier commands.
     let history = history_file();

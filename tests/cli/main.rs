@@ -8,6 +8,9 @@ mod cavern;
 mod collision;
 mod compare;
 mod compare_specs;
+mod debug;
+mod debug_states;
+mod debug_terminal;
 mod disasm;
 mod examples;
 mod firmware;
@@ -28,5 +31,6 @@ mod profile_views;
 mod projects;
 mod services;
 mod support;
+mod time_travel;
 #[cfg(feature = "window")]
 mod window;

@@ -5,6 +5,7 @@
 
 mod console;
 mod debugger;
+mod end;
 mod history;
 mod inquiry;
 mod moment;

@@ -60,6 +60,7 @@ impl Moment {
     pub(crate) fn apply(&mut self, edit: &Edit) {
         let machine = self.session.machine_mut();
         match edit {
+            Edit::Register(Register::Pc, address) => machine.jump(*address),
             Edit::Register(register, value) => machine.registers_mut().set(*register, *value),
             Edit::Memory(start, bytes) => {
                 (*start..=0xFFFF).zip(bytes).for_each(|(at, &byte)| machine.poke(at, byte));

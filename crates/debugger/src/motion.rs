@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use cyclescope_m6809::Step;
 use cyclescope_machine::{Beam, Machine};
 use cyclescope_measure::CallEnding;
 use cyclescope_runner::{Breakpoint, Ending};
 
+use crate::end::End;
 use crate::history::NEARBY_TICKS;
 use crate::moment::{Running, Track};
 use crate::points::Armed;
-use crate::probe::{Filter, Stepped, Tap};
+use crate::probe::{Filter, Tap};
 use crate::{Cause, Debugger, Hit};
 
 /// How far to go, if no point stops the run first.
@@ -55,7 +55,7 @@ pub enum Stop {
     StartOfHistory,
     /// Nothing stopped it in this many fields.
     OutOfPatience(u64),
-    /// The program has ended in a branch to itself, and no interrupt can come.
+    /// The program has ended in a branch to itself, and no handler of its own can run.
     ProgramEnded,
     /// The routine that was called on its own has ended.
     CallEnded(CallEnding),
@@ -99,7 +99,7 @@ impl Aim<'_> {
             Self::Address(Breakpoint { address, condition, .. }, entry_cycle) => {
                 let state = Running { machine, entry_cycle: *entry_cycle };
                 machine.cpu().registers.pc == *address
-                    && machine.runs_instruction_next()
+                    && machine.cpu().is_running()
                     && condition.as_ref().is_none_or(|own| own.evaluate(&state) != Ok(0))
             }
         }
@@ -157,6 +157,7 @@ impl Debugger {
         let limit =
             end.unwrap_or(session.start_of_field(session.field().saturating_add(self.patience)));
         let armed = Armed::new(&self.points, session.entry_cycle());
+        let program_end = End::new(session.machine(), &armed);
         let mut filter = armed.filter();
         aim.add_to(&mut filter);
         loop {
@@ -171,7 +172,7 @@ impl Debugger {
                         _ if !hits.is_empty() => Some(Stop::Hit(hits)),
                         Some(ending) => Some(Stop::CallEnded(ending)),
                         None if aim.is_met(machine, track) => Some(Stop::Arrived),
-                        None => (end.is_none() && has_ended(stepped, machine))
+                        None => (end.is_none() && program_end.is_reached(stepped, machine))
                             .then_some(Stop::ProgramEnded),
                     };
                     if stop.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -246,10 +247,4 @@ fn note(latest: &mut Option<(u64, Vec<Hit>)>, tick: u64, hits: Vec<Hit>) {
         Some((own, earlier)) if *own == tick => earlier.extend(hits),
         _ => *latest = Some((tick, hits)),
     }
-}
-
-fn has_ended(stepped: &Stepped, machine: &Machine) -> bool {
-    stepped.step == Step::Jump
-        && stepped.before.registers.pc == machine.cpu().registers.pc
-        && !machine.can_be_interrupted()
 }

@@ -213,6 +213,12 @@ impl<'a> Armed<'a> {
         filter
     }
 
+    /// Whether a point waits for an interrupt, or for code in this range.
+    pub(crate) fn awaits_handler_in(&self, code: std::ops::Range<u16>) -> bool {
+        self.others.iter().any(|(_, point)| point.trigger == Trigger::Interrupt)
+            || self.by_address.iter().any(|(address, ..)| code.contains(address))
+    }
+
     /// The addresses to which a step must write to hit any point, if that is so.
     pub(crate) fn only_writes(&self) -> Option<Written> {
         let mut written = Written::default();

@@ -105,6 +105,11 @@ impl Cpu {
         self.state == State::Halted
     }
 
+    /// Makes it run the instruction at an address next, even if it was waiting or halted.
+    pub fn jump(&mut self, address: u16) {
+        (self.registers.pc, self.state) = (address, State::Running);
+    }
+
     /// Whether a step with these inputs would enter a handler in place of the instruction at PC.
     pub fn would_be_interrupted(&self, lines: InterruptLines) -> bool {
         let has_nmi = self.nmi_latched || (self.nmi_armed && lines.contains(InterruptLines::NMI));

@@ -154,6 +154,11 @@ impl Machine {
         &mut self.cpu.registers
     }
 
+    /// Makes the CPU run the instruction at an address next, even if it was waiting or halted.
+    pub fn jump(&mut self, address: u16) {
+        self.cpu.jump(address);
+    }
+
     /// What the CPU would read at an address. Looking disturbs nothing.
     pub fn peek(&self, address: u16) -> u8 {
         self.board.peek(address)

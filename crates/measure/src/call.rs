@@ -238,6 +238,8 @@ impl Call {
         session: &mut Session,
         avoid: &[Range<usize>],
     ) -> Result<(), CallError> {
+        // A saved state may be in the middle of a wait.
+        session.machine_mut().jump(self.entry);
         let registers = self.plain_registers(session);
         self.set_registers(session, registers, registers.s)?;
         let sets_s = self.assignments.iter().any(|set| set.place == Place::Register(Register::S));

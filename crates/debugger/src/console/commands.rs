@@ -3,6 +3,8 @@
 use super::{Context, Outcome, hardware, looking, moving, past, refuse, stopping, words};
 use crate::Motion;
 
+type Action = fn(&mut Context) -> Outcome;
+
 pub(super) struct Command {
     /// Its name, and what follows it.
     pub(super) usage: &'static str,
@@ -10,7 +12,7 @@ pub(super) struct Command {
     pub(super) aliases: &'static [&'static str],
     summary: &'static str,
     pub(super) repeat: Repeat,
-    pub(super) run: fn(&mut Context) -> Outcome,
+    pub(super) run: Action,
 }
 
 /// What Enter does after a command.
@@ -43,7 +45,7 @@ const fn command(
     aliases: &'static [&'static str],
     summary: &'static str,
     repeat: Repeat,
-    run: fn(&mut Context) -> Outcome,
+    run: Action,
 ) -> Command {
     Command { usage, aliases, summary, repeat, run }
 }
@@ -112,7 +114,7 @@ const GROUPS: &[(&str, &[Command])] = {
     ]
 };
 
-pub(super) const TOPICS: [(&str, fn(&mut Context) -> Outcome); 7] = [
+pub(super) const TOPICS: [(&str, Action); 7] = [
     ("sam", hardware::sam),
     ("vdg", hardware::vdg),
     ("pia", hardware::pia),

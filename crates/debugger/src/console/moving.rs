@@ -119,11 +119,8 @@ impl Console {
         let changed = words::changed_registers(old_registers, registers);
         let sign = if cycle < old_cycle { '-' } else { '+' };
         let spent = words::counted(cycle.abs_diff(old_cycle), "cycle");
-        let parts = [changed, format!("{sign}{spent}"), moment(debugger)];
-        lines.push(format!(
-            "  {}",
-            Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" | ")
-        ));
+        lines.extend((!changed.is_empty()).then(|| format!("  {changed}")));
+        lines.push(format!("  {sign}{spent} to {}", moment(debugger)));
         lines.extend(
             self.displays.iter().map(|(text, expr)| looking::displayed(text, expr, debugger)),
         );

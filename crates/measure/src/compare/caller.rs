@@ -70,6 +70,7 @@ impl<'a> Ground<'a> {
         call.prepare(&mut probe, &avoid)
             .map_err(|error| CompareError::Call(contender.name.clone(), error))?;
         let mut session = contender.session.clone();
+        session.machine_mut().jump(call.entry);
         *session.machine_mut().registers_mut() =
             Registers { s: probe.registers().s, ..call.plain_registers(&session) };
         call.store_return_address(&mut session);
