@@ -4,6 +4,7 @@ mod arguments;
 mod builtin;
 mod commands;
 mod compare;
+mod dap;
 mod files;
 mod loading;
 mod picture;
@@ -43,6 +44,8 @@ enum Command {
     Compare(commands::compare::Arguments),
     /// Step a program or one routine, forward and back
     Debug(debug::Arguments),
+    /// Serve the debugger to an editor, over the Debug Adapter Protocol
+    Dap,
     /// Assemble a source file
     Asm(asm::Arguments),
     /// Show a file's format, segments, entry and symbols
@@ -87,6 +90,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Call(arguments) => call::call(&arguments),
         Command::Compare(arguments) => commands::compare::compare(&arguments),
         Command::Debug(arguments) => debug::debug(&arguments),
+        Command::Dap => commands::dap::dap(),
         Command::Asm(arguments) => asm::assemble(&arguments),
         Command::Info(arguments) => info::info(&arguments),
         Command::Disasm(arguments) => disasm::disassemble(&arguments),

@@ -1,0 +1,248 @@
+//! The editor's breakpoints. They are kept as it sent them, so that they can come before the
+//! program and outlive it.
+
+use anyhow::{Context, Result, ensure};
+use cyclescope_debugger::{Point, Trigger};
+use cyclescope_expr::{Expr, Location};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::Client;
+use super::program::Program;
+use super::sources::Source;
+use super::wire::Request;
+use super::{memory, variables};
+
+const EXCEPTIONS: [(&str, &str, Trigger); 3] = [
+    ("interrupt", "Interrupt", Trigger::Interrupt),
+    ("undocumented", "Undocumented opcode", Trigger::Undocumented),
+    ("rom-write", "Write to ROM", Trigger::RomWrite),
+];
+
+#[derive(Default)]
+pub(super) struct Breakpoints {
+    all: Vec<Breakpoint>,
+    latest_id: u32,
+}
+
+struct Breakpoint {
+    id: u32,
+    /// A request replaces all that came from the same command, for the same source.
+    command: String,
+    source: Source,
+    wanted: Wanted,
+    /// The debugger's number for it, if it is in force.
+    point: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    #[serde(flatten)]
+    site: Site,
+    condition: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+#[serde(expecting = "a breakpoint needs a valid line, name, instructionReference or dataId")]
+enum Site {
+    Line { line: u32 },
+    Function { name: String },
+    Instruction { instruction_reference: String, offset: Option<i32> },
+    Data { data_id: String, access_type: Option<AccessType> },
+    Exception { filter_id: String },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum AccessType {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+#[derive(Deserialize)]
+struct InSource {
+    source: Source,
+    breakpoints: Option<Vec<Wanted>>,
+    /// The protocol's older form.
+    #[serde(default)]
+    lines: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Exceptions {
+    filters: Vec<String>,
+    #[serde(default)]
+    filter_options: Vec<Wanted>,
+}
+
+#[derive(Deserialize)]
+struct Others {
+    breakpoints: Vec<Wanted>,
+}
+
+impl Breakpoints {
+    /// Answers any of the requests that set breakpoints.
+    pub(super) fn set(
+        &mut self,
+        request: &Request,
+        mut program: Option<&mut Program>,
+    ) -> Result<Value> {
+        let (source, wanted) = wanted_by(request)?;
+        let is_replaced =
+            |old: &mut Breakpoint| old.command == request.command && old.source.is_same_as(&source);
+        for number in self.all.extract_if(.., is_replaced).filter_map(|old| old.point) {
+            if let Some(program) = &mut program {
+                program.debugger.points_mut().remove(number);
+            }
+        }
+        let mut described = Vec::new();
+        for wanted in wanted {
+            self.latest_id += 1;
+            let (id, command, source) = (self.latest_id, request.command.clone(), source.clone());
+            let mut breakpoint = Breakpoint { id, command, source, wanted, point: None };
+            described.push(match &mut program {
+                Some(program) => breakpoint.arm(program),
+                None => breakpoint.unverified("pending", "the program is not loaded yet"),
+            });
+            self.all.push(breakpoint);
+        }
+        Ok(json!({ "breakpoints": described }))
+    }
+
+    /// Puts them all into a program that has just been loaded.
+    pub(super) fn arm_all(&mut self, program: &mut Program, client: &Client) {
+        for breakpoint in &mut self.all {
+            let described = breakpoint.arm(program);
+            client.event("breakpoint", json!({ "reason": "changed", "breakpoint": described }));
+        }
+    }
+
+    /// Tells the editor of those that a console command has deleted.
+    pub(super) fn forget_deleted(&mut self, program: &Program, client: &Client) {
+        let points = program.debugger.points();
+        let is_gone = |own: &mut Breakpoint| own.point.is_some_and(|at| points.get(at).is_none());
+        for gone in self.all.extract_if(.., is_gone) {
+            let described = json!({ "id": gone.id, "verified": false });
+            client.event("breakpoint", json!({ "reason": "removed", "breakpoint": described }));
+        }
+    }
+
+    /// The id of the editor's breakpoint that is this point, and the reason that a stop gives.
+    pub(super) fn identify(&self, point: u32) -> Option<(u32, &'static str)> {
+        let breakpoint = self.all.iter().find(|own| own.point == Some(point))?;
+        let reason = match breakpoint.wanted.site {
+            Site::Line { .. } => "breakpoint",
+            Site::Function { .. } => "function breakpoint",
+            Site::Instruction { .. } => "instruction breakpoint",
+            Site::Data { .. } => "data breakpoint",
+            Site::Exception { .. } => "exception",
+        };
+        Some((breakpoint.id, reason))
+    }
+}
+
+impl Breakpoint {
+    /// Adds it to the debugger if it can, and describes it.
+    fn arm(&mut self, program: &mut Program) -> Value {
+        self.point = None;
+        let point = match self.to_point(program) {
+            Ok(point) => point,
+            Err(error) => return self.unverified("failed", &format!("{error:#}")),
+        };
+        let address = match &point.trigger {
+            Trigger::Execute(addresses) => addresses.first().copied(),
+            _ => None,
+        };
+        let (source, line) = address.and_then(|address| program.position(address)).unzip();
+        self.point = Some(program.debugger.points_mut().add(point));
+        json!({
+            "id": self.id,
+            "verified": true,
+            "source": source,
+            "line": line,
+            "instructionReference": address.map(|address| memory::reference(address.into())),
+        })
+    }
+
+    fn unverified(&self, reason: &str, message: &str) -> Value {
+        let line = if let Site::Line { line } = self.wanted.site { Some(line) } else { None };
+        json!({ "id": self.id, "verified": false, "reason": reason, "message": message, "line": line })
+    }
+
+    fn to_point(&self, program: &Program) -> Result<Point> {
+        ensure!(!program.launch.no_debug, "the program was started without debugging");
+        let (trigger, text) = self.trigger(program)?;
+        let mut point = Point::new(trigger, text);
+        if let Some(text) = self.wanted.condition.as_deref().filter(|own| !own.trim().is_empty()) {
+            let condition = Expr::parse(text, program.debugger.session());
+            point.condition = Some(condition.context("the condition will not do")?);
+            point.text += &format!(" if {text}");
+        }
+        Ok(point)
+    }
+
+    /// What it stops for, and how that would be typed at the console.
+    fn trigger(&self, program: &Program) -> Result<(Trigger, String)> {
+        let session = program.debugger.session();
+        Ok(match &self.wanted.site {
+            Site::Line { line } => {
+                let (file, line) =
+                    (program.files.find(&self.source)?, program.files.line_number(*line));
+                let (line, addresses) = program.debugger.sources().code_from(&file, line)?;
+                (Trigger::Execute(addresses.to_vec()), format!("{}:{line}", file.display()))
+            }
+            Site::Function { name } => {
+                (Trigger::Execute(vec![session.address(name)?]), name.into())
+            }
+            Site::Instruction { instruction_reference, offset } => {
+                let address = memory::address(session, instruction_reference, *offset)?;
+                (Trigger::Execute(vec![address]), format!("${address:04X}"))
+            }
+            Site::Data { data_id, access_type } => {
+                let location = variables::location(session, data_id)?;
+                let trigger = match access_type.unwrap_or(AccessType::Write) {
+                    AccessType::Write => Trigger::Change(location),
+                    AccessType::Read => Trigger::Read(location),
+                    AccessType::ReadWrite => Trigger::Access(location),
+                };
+                ensure!(
+                    matches!(location, Location::Memory(..))
+                        || trigger == Trigger::Change(location),
+                    "only reads of memory can be seen; break on a write to a register"
+                );
+                (trigger, data_id.into())
+            }
+            Site::Exception { filter_id } => {
+                let found = EXCEPTIONS.into_iter().find(|(id, ..)| id == filter_id);
+                let (.., trigger) = found.with_context(|| format!("no filter is `{filter_id}`"))?;
+                (trigger, filter_id.into())
+            }
+        })
+    }
+}
+
+pub(super) fn exception_filters() -> Value {
+    let filter =
+        |(id, label, _)| json!({ "filter": id, "label": label, "supportsCondition": true });
+    EXCEPTIONS.into_iter().map(filter).collect()
+}
+
+fn wanted_by(request: &Request) -> Result<(Source, Vec<Wanted>)> {
+    let always = |site| Wanted { site, condition: None };
+    Ok(match request.command.as_str() {
+        "setBreakpoints" => {
+            let InSource { source, breakpoints, lines } = request.arguments()?;
+            let lines = lines.into_iter().map(|line| always(Site::Line { line }));
+            (source, breakpoints.unwrap_or_else(|| lines.collect()))
+        }
+        "setExceptionBreakpoints" => {
+            let Exceptions { filters, filter_options } = request.arguments()?;
+            let plain = filters.into_iter().map(|filter_id| always(Site::Exception { filter_id }));
+            (Source::default(), plain.chain(filter_options).collect())
+        }
+        _ => (Source::default(), request.arguments::<Others>()?.breakpoints),
+    })
+}

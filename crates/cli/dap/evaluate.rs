@@ -1,0 +1,125 @@
+//! Expressions, and the debugger's own commands in the editor's console.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use cyclescope_debugger::{Host, Stop};
+use cyclescope_expr::{Expr, Location, State};
+use cyclescope_machine::Picture;
+use cyclescope_runner::Session;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::Client;
+use super::program::refuse_stream;
+use super::server::Server;
+use super::{THREAD, memory, variables};
+use crate::commands::debug::Desk;
+
+/// A command that takes longer shows as a run, so that the editor offers to pause it.
+const LONG_COMMAND: Duration = Duration::from_millis(250);
+
+#[derive(Deserialize)]
+pub(super) struct Evaluate {
+    expression: String,
+    context: Option<String>,
+}
+
+/// The world of one console command.
+struct Editor<'a> {
+    desk: &'a Desk,
+    client: &'a Client,
+    start: Instant,
+    shows_run: Cell<bool>,
+}
+
+impl Server<'_> {
+    pub(super) fn evaluate(&mut self, arguments: Evaluate) -> Result<Value> {
+        let text = arguments.expression.trim();
+        let value = expression(self.program()?.debugger.session(), text);
+        if arguments.context.as_deref() != Some("repl") {
+            return value;
+        }
+        // `D` is a register and `Next` may be a label, but `d` and `next` are commands.
+        let looks_like_command = text.starts_with(|first: char| first.is_ascii_lowercase());
+        if !looks_like_command && value.is_ok() {
+            return value;
+        }
+        match self.command(text) {
+            Err(_) if value.is_ok() || !looks_like_command => value,
+            outcome => outcome,
+        }
+    }
+
+    fn command(&mut self, line: &str) -> Result<Value> {
+        let (client, was_running) = (self.client, self.run.is_some());
+        let program = self.program()?;
+        let pc = program.debugger.session().registers().pc;
+        let (start, shows_run) = (Instant::now(), Cell::new(false));
+        let editor = Editor { desk: &program.desk, client, start, shows_run };
+        let reply = program.console.execute(&mut program.debugger, line, &editor);
+        let must_stop = editor.shows_run.get() && !was_running;
+        if let Some(program) = &self.program {
+            self.breakpoints.forget_deleted(program, client);
+        }
+        match reply.as_ref().map(|reply| (reply, &reply.stop)) {
+            Ok((reply, _)) if reply.quits => self.terminate(),
+            Ok((reply, Some(stop))) => self.announce(stop, &reply.text),
+            _ if must_stop => self.announce(&Stop::Cancelled, ""),
+            Ok(_) => self.refresh(pc)?,
+            Err(_) => {}
+        }
+        let reply = reply.map_err(|error| anyhow!("{error}"))?;
+        Ok(json!({ "result": reply.text, "variablesReference": 0 }))
+    }
+}
+
+fn expression(session: &Session, text: &str) -> Result<Value> {
+    if let Ok(block @ Location::Memory(start, 3..)) = variables::place(session, text) {
+        let (result, start) = (variables::shown(session, block), memory::reference(start.into()));
+        return Ok(json!({ "result": result, "variablesReference": 0, "memoryReference": start }));
+    }
+    let value = Expr::parse(text, session)?.evaluate(session)?;
+    let mut result = match value {
+        ..0 => value.to_string(),
+        0..=0xFF => format!("{value} (${value:02X})"),
+        _ => format!("{value} (${value:04X})"),
+    };
+    // A label's value is its address, but whoever points at one wants to see what is there.
+    if let Some(location) = variables::labelled(session, text) {
+        result += &format!(", which holds {}", variables::shown(session, location));
+    }
+    let address = u16::try_from(value).ok().map(|address| memory::reference(address.into()));
+    Ok(json!({ "result": result, "variablesReference": 0, "memoryReference": address }))
+}
+
+impl Host for Editor<'_> {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        self.desk.read(file(path)?)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        self.desk.write(file(path)?, bytes)
+    }
+
+    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
+        self.desk.screenshot(file(path)?, picture)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        if self.start.elapsed() < LONG_COMMAND {
+            return false;
+        }
+        if !self.shows_run.replace(true) {
+            self.client.event("continued", json!({ "threadId": THREAD }));
+            self.client.send_events();
+        }
+        self.client.wants_to_interrupt()
+    }
+}
+
+fn file(path: &Path) -> Result<&Path, String> {
+    refuse_stream(path).map(|()| path).map_err(|error| error.to_string())
+}

@@ -1,0 +1,167 @@
+//! Setting the program going, and telling the editor why it stopped or what has changed.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use cyclescope_debugger::{Cause, Debugger, Motion, Point, Stop, Trigger};
+use cyclescope_expr::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::program::Program;
+use super::run::Run;
+use super::server::Server;
+use super::wire::Request;
+use super::{THREAD, memory};
+
+/// A run gets this long between requests, so a short step is over before the next is read.
+const SLICE: Duration = Duration::from_millis(20);
+
+#[derive(Deserialize)]
+struct Stepping {
+    granularity: Option<String>,
+}
+
+impl Server<'_> {
+    /// Starts a program that is loaded and has its breakpoints.
+    pub(super) fn begin(&mut self) -> Result<()> {
+        let Program { debugger, launch, .. } = self.program()?;
+        // A run never stops where it starts, so a breakpoint on the entry is looked for here.
+        let here = points_here(debugger);
+        if launch.stop_on_entry && !launch.no_debug {
+            self.stopped("entry", None, &[]);
+        } else if here.is_empty() {
+            self.run = Some(Run::new(Motion::Continue, false, debugger));
+        } else {
+            self.stopped("breakpoint", None, &here);
+        }
+        Ok(())
+    }
+
+    pub(super) fn go(&mut self, motion: Motion, request: &Request) -> Result<Value> {
+        let granularity = request.arguments::<Stepping>()?.granularity;
+        let is_by_line = granularity.as_deref() != Some("instruction");
+        let is_continue = matches!(motion, Motion::Continue);
+        ensure!(self.run.is_none() || is_continue, "the program is running; pause it first");
+        let debugger = &self.program()?.debugger;
+        self.run = Some(match motion {
+            Motion::Finish => {
+                let is_in_call = debugger.backtrace().len() > 1 || debugger.is_in_call();
+                ensure!(is_in_call, "no call is under way, so there is none to step out of");
+                Run::new(motion, false, debugger)
+            }
+            Motion::ReverseNext if !is_by_line => Run::new(Motion::ReverseStep, false, debugger),
+            _ => Run::new(motion, is_by_line, debugger),
+        });
+        Ok(if is_continue { json!({ "allThreadsContinued": true }) } else { Value::Null })
+    }
+
+    pub(super) fn pause(&mut self) -> Result<Value> {
+        self.program()?;
+        if self.run.is_some() {
+            self.report(&Stop::Cancelled)?;
+        }
+        Ok(Value::Null)
+    }
+
+    /// Runs until the program stops, or a request comes.
+    pub(super) fn advance(&mut self) -> Result<()> {
+        let (Some(run), Some(program)) = (&mut self.run, &mut self.program) else { return Ok(()) };
+        let start = Instant::now();
+        let must_yield = || start.elapsed() >= SLICE && self.client.has_request();
+        match run.advance(&mut program.debugger, &must_yield) {
+            Some(stop) => self.report(&stop),
+            None => Ok(()),
+        }
+    }
+
+    /// Makes an edit, and has the editor look again: registers, flags and memory all overlap.
+    pub(super) fn change(
+        &mut self,
+        edit: impl FnOnce(&mut Program) -> Result<Value>,
+    ) -> Result<Value> {
+        let program = self.program()?;
+        let pc = program.debugger.session().registers().pc;
+        let body = edit(program)?;
+        self.refresh(pc)?;
+        Ok(body)
+    }
+
+    /// Tells the editor that the machine may have changed since PC was `earlier_pc`.
+    pub(super) fn refresh(&mut self, earlier_pc: u16) -> Result<()> {
+        if self.program()?.debugger.session().registers().pc != earlier_pc && self.run.is_none() {
+            self.stopped("goto", None, &[]);
+        } else if self.initialize.supports_invalidated_event {
+            self.client.event("invalidated", json!({ "areas": ["variables"] }));
+        }
+        if self.initialize.supports_memory_event {
+            let (start, count) = (memory::reference(0), memory::SIZE);
+            let all = json!({ "memoryReference": start, "offset": 0, "count": count });
+            self.client.event("memory", all);
+        }
+        Ok(())
+    }
+
+    /// Ends a run with the console's account of it, which has the cycles that it took.
+    fn report(&mut self, stop: &Stop) -> Result<()> {
+        let program = self.program()?;
+        let account = program.console.report(&program.debugger, stop);
+        let is_over = program.launch.no_debug && *stop != Stop::Cancelled;
+        self.client.say(&account);
+        if is_over {
+            let exit_code = u8::from(matches!(stop, Stop::Trouble(_)));
+            self.client.event("exited", json!({ "exitCode": exit_code }));
+            self.terminate();
+        } else {
+            self.announce(stop, &account);
+        }
+        Ok(())
+    }
+
+    /// The first line of the console's account gives the cause, if there is one.
+    pub(super) fn announce(&mut self, stop: &Stop, account: &str) {
+        let cause = account.lines().next();
+        match stop {
+            Stop::Arrived => self.stopped("step", None, &[]),
+            Stop::Cancelled => self.stopped("pause", None, &[]),
+            Stop::Hit(hits) => {
+                let reason = match hits.first().map(|hit| &hit.cause) {
+                    Some(Cause::Reached) => "breakpoint",
+                    Some(Cause::Written(_) | Cause::Read(..)) => "data breakpoint",
+                    _ => "exception",
+                };
+                self.stopped(reason, cause, &Vec::from_iter(hits.iter().map(|hit| hit.number)));
+            }
+            Stop::StartOfHistory => self.stopped("entry", cause, &[]),
+            Stop::Trouble(_) => self.stopped("exception", cause, &[]),
+            // The session goes on, since the user can still go back.
+            Stop::ProgramEnded | Stop::CallEnded(_) => self.stopped("end", cause, &[]),
+            _ => self.stopped("pause", cause, &[]),
+        }
+    }
+
+    /// A breakpoint of the editor's among `points` gives a more exact reason.
+    fn stopped(&mut self, reason: &str, cause: Option<&str>, points: &[u32]) {
+        self.run = None;
+        let (ids, reasons): (Vec<_>, Vec<_>) =
+            points.iter().filter_map(|&point| self.breakpoints.identify(point)).unzip();
+        let body = json!({
+            "reason": reasons.first().unwrap_or(&reason),
+            "description": cause,
+            "text": cause,
+            "threadId": THREAD,
+            "allThreadsStopped": true,
+            "hitBreakpointIds": (!ids.is_empty()).then_some(ids),
+        });
+        self.client.event("stopped", body);
+    }
+}
+
+fn points_here(debugger: &Debugger) -> Vec<u32> {
+    let session = debugger.session();
+    let is_hit = |point: &Point| {
+        matches!(&point.trigger, Trigger::Execute(at) if at.contains(&session.registers().pc))
+            && point.condition.as_ref().is_none_or(|own| own.evaluate(session) != Ok(0))
+    };
+    debugger.points().iter().filter(|(_, point)| is_hit(point)).map(|(number, _)| number).collect()
+}
