@@ -208,6 +208,19 @@ fn registers_flags_and_memory_can_be_changed() {
 }
 
 #[test]
+fn the_editor_hears_of_a_change_made_at_the_console() {
+    let wishes = json!({ "supportsInvalidatedEvent": true, "supportsMemoryEvent": true });
+    let mut editor = Editor::new(Scratch::new(), wishes);
+    editor.ask("launch", json!({ "program": "score.asm", "stopOnEntry": true }));
+    editor.go("configurationDone");
+    editor.evaluate("repl", "set [Score]=1");
+    assert_eq!(editor.event("invalidated")["areas"], json!(["variables"]));
+    assert_eq!(editor.event("memory")["count"], 0x1_0000);
+    editor.evaluate("repl", "set PC=Bump");
+    assert_eq!(editor.event("stopped")["reason"], "goto");
+}
+
+#[test]
 fn disassembly_has_exactly_the_rows_asked_for() {
     let mut editor = Editor::on_score();
     let mut rows = |at: &str, offset: i32, count: usize| {
@@ -309,4 +322,5 @@ fn without_debugging_it_runs_to_the_end() {
     editor.ask("configurationDone", json!({}));
     assert_eq!(editor.event("exited")["exitCode"], 0);
     editor.event("terminated");
+    assert_eq!(editor.hang_up(), Some(0));
 }

@@ -12,7 +12,7 @@ use super::client::{Client, threads};
 use super::program::{Launch, Program};
 use super::run::Run;
 use super::sources::Conventions;
-use super::wire::Request;
+use super::wire::{EndOfInput, Request};
 use super::{memory, variables};
 
 const NOT_LAUNCHED: &str = "no program is loaded; send `launch` first";
@@ -25,6 +25,7 @@ pub(crate) struct Server<'a> {
     pub(super) run: Option<Run>,
     pub(super) initialize: Initialize,
     is_configured: bool,
+    is_terminated: bool,
     /// Where we were started, which a relative `cwd` goes from.
     home: PathBuf,
 }
@@ -52,6 +53,7 @@ impl<'a> Server<'a> {
             run: None,
             initialize: Initialize::default(),
             is_configured: false,
+            is_terminated: false,
             home: std::env::current_dir().unwrap_or_default(),
         }
     }
@@ -61,7 +63,11 @@ impl<'a> Server<'a> {
             self.advance()?;
             self.client.send_events();
             self.client.check()?;
-            let request = self.client.next_request()?;
+            let request = match self.client.next_request() {
+                // Some editors hang up at the `terminated` event, with no `disconnect`.
+                Err(error) if self.is_terminated && error.is::<EndOfInput>() => return Ok(()),
+                request => request?,
+            };
             self.client.respond(&request, self.answer(&request));
             if request.command == "disconnect" {
                 return Ok(());
@@ -138,7 +144,7 @@ impl<'a> Server<'a> {
         self.client.say(&image.warnings);
         image.notices.iter().for_each(|notice| self.client.say(notice));
         self.breakpoints.arm_all(&mut program, self.client);
-        (self.program, self.run) = (Some(program), None);
+        (self.program, self.run, self.is_terminated) = (Some(program), None, false);
         if self.is_configured {
             self.begin()?;
         }
@@ -146,7 +152,7 @@ impl<'a> Server<'a> {
     }
 
     pub(super) fn terminate(&mut self) {
-        (self.program, self.run) = (None, None);
+        (self.program, self.run, self.is_terminated) = (None, None, true);
         self.client.event("terminated", Value::Null);
     }
 }

@@ -1,5 +1,6 @@
 //! Messages as bytes: headers, a blank line, and JSON.
 
+use std::fmt;
 use std::io::{self, BufRead, Read, Write};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -17,6 +18,15 @@ pub(super) struct Request {
     #[serde(rename = "type")]
     kind: String,
     arguments: Option<Value>,
+}
+
+#[derive(Debug)]
+pub(super) struct EndOfInput;
+
+impl fmt::Display for EndOfInput {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("the input ended before a `disconnect` request")
+    }
 }
 
 impl Request {
@@ -42,7 +52,7 @@ fn read_length(input: &mut impl BufRead) -> Result<usize> {
         header.read_until(b'\n', &mut line).context("cannot read standard input")?;
         if !line.ends_with(b"\n") {
             ensure!(header.limit() > 0, "a header is over the limit of {MAX_HEADER_BYTES} bytes");
-            bail!("the input ended before a `disconnect` request");
+            bail!(EndOfInput);
         }
         let line = String::from_utf8_lossy(&line);
         match line.trim().split_once(':') {
