@@ -246,3 +246,25 @@ fn a_saved_state_runs_on_as_the_original_does() {
         assert_same(other.session(), debugger.session(), &format!("turn {turn}"));
     }
 }
+
+#[test]
+fn a_search_back_that_is_cancelled_at_every_chance_misses_no_stop() {
+    let game = restless();
+    let mut debugger = debugger(&game);
+    go(&mut debugger, Motion::Fields(2000));
+    debugger
+        .points_mut()
+        .add(Point::new(Trigger::Change(Location::Memory(0x0477, 1)), String::new()));
+    let stops = [false, true].map(|is_cancelled| {
+        debugger.seek(u64::MAX);
+        let mut stops = Vec::new();
+        loop {
+            match debugger.go(&Motion::ReverseContinue, &|| is_cancelled) {
+                Stop::Hit(_) => stops.push(tick(&debugger)),
+                Stop::Cancelled => {}
+                _ => return stops,
+            }
+        }
+    });
+    assert!(stops[0].len() > 20 && stops[0] == stops[1]);
+}

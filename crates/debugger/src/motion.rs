@@ -204,6 +204,8 @@ impl Debugger {
         self.history.seek(&mut self.now, start);
         start = self.now.tick();
         let (mut scout, mut end) = (self.now.clone(), origin);
+        // A search that is cancelled again and again must still get somewhere.
+        let mut stretches = 0;
         let (tick, stop) = loop {
             let mut latest = None;
             self.history.replay(&mut scout, end, &filter, &mut |stepped, machine, track| {
@@ -219,13 +221,15 @@ impl Debugger {
             });
             if let Some((tick, hits)) = latest {
                 break (tick, if hits.is_empty() { Stop::Arrived } else { Stop::Hit(hits) });
-            } else if is_cancelled() {
-                break (start, Stop::Cancelled);
+            } else if stretches > 1 && start > first && is_cancelled() {
+                // The step that ends at `start` is yet to be searched.
+                break ((start + 1).min(origin), Stop::Cancelled);
             }
             match self.history.stretch_before(&mut scout, start, wanted.as_ref()) {
                 Some(stretch_end) => end = stretch_end,
                 None => break (first, Stop::StartOfHistory),
             }
+            stretches += 1;
             start = self.history.checkpoint_before(end);
         };
         self.history.seek(&mut self.now, tick);

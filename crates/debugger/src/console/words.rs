@@ -38,6 +38,10 @@ pub(super) fn choose<T: Copy>(
     match (exact, longer.as_slice(), closest) {
         (Some(&(_, choice)), ..) | (_, &[&(_, choice)], _) => Ok(choice),
         (_, [], Some(name)) => refuse(format!("unknown {kind} `{typed}`; did you mean `{name}`?")),
+        (_, [], None) if choices.len() < 10 => {
+            let names = Vec::from_iter(choices.iter().map(|(name, _)| *name)).join(", ");
+            refuse(format!("unknown {kind} `{typed}`; use {names}"))
+        }
         (_, [], None) => refuse(format!("unknown {kind} `{typed}`; `help` lists them")),
         (_, several, _) => {
             let names = Vec::from_iter(several.iter().map(|(name, _)| *name)).join(", ");
