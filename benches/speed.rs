@@ -39,7 +39,9 @@ fn main() {
     let debugged = |first: u16, condition: &str| {
         let breaks = (first..first + 100).map(|address| format!("break {address} {condition}"));
         let commands = breaks.chain([format!("field {fields}")]).flat_map(|own| ["-c".into(), own]);
-        seconds(cyclescope().arg("debug").arg(&cartridge).args(commands))
+        // A division by zero fails the run if a breakpoint stopped it early.
+        let check = format!("print 1 / (cycles >= {fields} * 14934)");
+        seconds(cyclescope().arg("debug").arg(&cartridge).args(commands).args(["-c", &check]))
     };
     let mut best = [f64::MAX; NAMES.len()];
     for _ in 0..ROUNDS {
@@ -50,7 +52,7 @@ fn main() {
             ours(&["run", "--headless", "--no-profile"]),
             ours(&["profile"]),
             debugged(0xD000, ""),
-            debugged(0xC030, "if X == 1"),
+            debugged(0xC030, "if S == 1"),
         ];
         best = std::array::from_fn(|index| best[index].min(round[index]));
     }

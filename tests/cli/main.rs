@@ -32,6 +32,8 @@ mod profile_idioms;
 mod profile_page;
 mod profile_views;
 mod projects;
+mod prove;
+mod prove_properties;
 mod services;
 mod support;
 mod time_travel;

@@ -4,20 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use cyclescope_measure::compare::Method;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Outcome;
 use crate::arguments::{self, Loading, Starting, one_of};
 use crate::compare::plan::{METHODS, Plan, Wanted};
 use crate::compare::view::View;
-use crate::compare::{html, json, setup, text};
+use crate::compare::{html, json, method, setup, text};
 use crate::{files, terminal};
-
-/// `auto` sweeps up to this many inputs.
-const MAX_SWEEP: u64 = 1 << 24;
-const SAMPLES: u64 = 1_000_000;
-const FIELDS: u64 = 600;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -39,9 +32,18 @@ pub(crate) struct Arguments {
     /// Use only inputs for which this holds at the entry (repeatable)
     #[arg(long, value_name = "EXPR")]
     pub(crate) assume: Vec<String>,
-    /// How to choose inputs [default: auto, which sweeps up to 2^24 and else samples]
+    /// How to choose inputs [default: auto, which sweeps up to 2^24, then tries a proof, then samples]
     #[arg(long, value_parser = one_of(METHODS), ignore_case = true)]
     pub(crate) method: Option<Wanted>,
+    /// List each path that the proof follows, with its cycles, its share and an example
+    #[arg(long)]
+    pub(crate) paths: bool,
+    /// Give up on a proof after this long [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = arguments::count)]
+    pub(crate) time_limit: Option<u64>,
+    /// Give up on a proof that needs more memory [default: 2000]
+    #[arg(long, value_name = "MB", value_parser = arguments::count)]
+    pub(crate) memory_limit: Option<u64>,
     /// How many samples to take [default: 1000000]
     #[arg(long, value_name = "N", value_parser = arguments::count)]
     pub(crate) samples: Option<u64>,
@@ -71,47 +73,29 @@ pub(crate) struct Arguments {
 
 pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     let plan = Plan::from_arguments(arguments)?;
-    if plan.method == Some(Wanted::Prove) {
-        bail!("--method prove is not available in this release; use exhaustive or sample");
-    } else if plan.frames.is_some() && !plan.replay {
+    if plan.frames.is_some() && !plan.replay {
         bail!("--frames says how long to replay; add --replay, or leave it out");
     } else if plan.samples == Some(0) {
         bail!("--samples 0 would try nothing; use 1 or more");
     }
-    let (comparison, files_read) = match setup::comparison(&plan)? {
+    let (mut comparison, files_read) = match setup::comparison(&plan)? {
         Ok(ready) => ready,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };
     files::check_outputs(&arguments.html, &files_read)?;
-    let is_small = comparison.input_count().is_some_and(|count| count <= MAX_SWEEP);
-    let method = match plan.method.unwrap_or(Wanted::Auto) {
-        _ if plan.replay => Method::Replayed(plan.frames.unwrap_or(FIELDS)),
-        Wanted::Exhaustive => Method::Exhaustive,
-        Wanted::Auto if is_small => Method::Exhaustive,
-        _ => Method::Sampled(plan.samples.unwrap_or(SAMPLES), plan.seed.unwrap_or(0)),
-    };
-
-    // It draws only on a terminal.
-    let bar = ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%, {eta} left")?);
-    let report = comparison.run(method, &|done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
-    });
-    bar.finish_and_clear();
-    let report = report?;
-    if report.inputs == 0 && plan.replay {
+    let (report, no_proof) = method::run(&plan, &mut comparison)?;
+    if report.inputs.is_zero() && plan.replay {
         let advice = || "it may need --input, more --frames or a looser --assume".into();
         let cause = report.stopped.unwrap_or_else(advice);
         return Ok(Outcome::Finding(format!(
             "no call of {} was seen; {cause}",
             comparison.contenders[0].name
         )));
-    } else if report.inputs == 0 {
+    } else if report.inputs.is_zero() {
         bail!("no input that was tried meets the assumptions; loosen them, or narrow the ranges");
     }
 
-    let view = View { plan: &plan, comparison: &comparison, method, report: &report };
+    let view = View { plan: &plan, comparison: &comparison, report: &report, no_proof };
     if let Some(path) = &arguments.html {
         files::write(path, html::page(&view).as_bytes())?;
     }

@@ -3,7 +3,7 @@
 use cyclescope_assembler::text::printable;
 use cyclescope_measure::compare::Cost;
 
-use super::view::{View, percent};
+use super::view::{View, percent, shares};
 
 const STYLE: &str = ":root{color-scheme:light dark}\
 body{font:15px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem}\
@@ -56,10 +56,9 @@ fn facts(rows: Vec<[String; 2]>) -> String {
 /// Every plot runs from 0 to `most` cycles, so that they can be read against each other.
 fn plot(cost: &Cost, most: u64) -> String {
     let step = most / COLUMNS + 1;
-    let mut columns = vec![0; (most / step + 1) as usize];
-    cost.histogram.iter().for_each(|(cycles, count)| columns[(cycles / step) as usize] += count);
-    let (calls, tallest) =
-        (columns.iter().sum::<u64>() as f64, columns.iter().copied().max().unwrap_or(1) as f64);
+    let mut columns = vec![0.0; (most / step + 1) as usize];
+    shares(cost).into_iter().for_each(|(cycles, share)| columns[(cycles / step) as usize] += share);
+    let tallest = columns.iter().copied().fold(0.0, f64::max);
     let width = WIDTH / columns.len() as f64;
     let mut svg = format!(
         "<svg viewBox=\"-30 0 {} {}\" role=\"img\" aria-label=\"Calls by their cycles\">\
@@ -67,16 +66,16 @@ fn plot(cost: &Cost, most: u64) -> String {
         WIDTH + 70.0,
         HEIGHT + 20.0,
     );
-    for (index, &count) in columns.iter().enumerate() {
+    for (index, &share) in columns.iter().enumerate() {
         let (left, first) = (index as f64 * width, index as u64 * step);
-        if count > 0 {
-            let height = (HEIGHT * count as f64 / tallest).max(1.0);
+        if share > 0.0 {
+            let height = (HEIGHT * share / tallest).max(1.0);
             let cycles =
                 if step == 1 { first.to_string() } else { format!("{first}-{}", first + step - 1) };
             svg += &format!(
                 "<rect x=\"{left:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\"><title>{cycles} cycles: {}</title></rect>\n",
                 HEIGHT - height,
-                escaped(&percent(count as f64 / calls)),
+                escaped(&percent(share)),
             );
         }
         if index % 10 == 0 {

@@ -4,6 +4,7 @@ use cyclescope_expr::Location;
 use cyclescope_measure::compare::{Contender, Cost, Difference, Fault, Method, Value};
 use serde_json::{Map, Value as Json, json};
 
+use super::block::Given;
 use super::view::{View, place};
 
 pub(crate) fn report(view: &View) -> Json {
@@ -12,11 +13,13 @@ pub(crate) fn report(view: &View) -> Json {
     let routines =
         routines.map(|((contender, cost), own)| routine(view, contender, cost, own.budget));
     json!({
-        "method": match view.method {
+        "method": match report.method {
+            Method::Proved => "proved",
             Method::Exhaustive => "exhaustive",
             Method::Replayed(_) => "replayed",
             _ => "sampled",
         },
+        "no_proof": view.no_proof,
         "inputs": report.inputs.to_string(),
         "complete": !report.gave_up && report.stopped.is_none(),
         "agree": view.agree(),
@@ -48,6 +51,14 @@ fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>)
             "command": view.command(&finding.case),
         })
     });
+    let paths = cost.paths.iter().map(|path| {
+        json!({
+            "cycles": path.cycles,
+            "inputs": path.inputs.to_string(),
+            "share": path.inputs.ratio(&view.report.inputs),
+            "example": inputs(view, &path.example),
+        })
+    });
     json!({
         "name": contender.name,
         "bytes": cost.bytes,
@@ -59,6 +70,7 @@ fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>)
         "best_input": cost.best.as_ref().map(|best| inputs(view, &best.1)),
         "worst_input": cost.worst.as_ref().map(|worst| inputs(view, &worst.1)),
         "histogram": Map::from_iter(histogram),
+        "paths": Vec::from_iter(paths),
         "stack": cost.stack,
         "clobbers": clobbers,
         "flags": places(&flags, contender),
@@ -89,11 +101,13 @@ fn counterexample(view: &View, difference: &Difference) -> Json {
 }
 
 fn inputs(view: &View, case: &[i128]) -> Map<String, Json> {
-    view.input_names()
-        .into_iter()
-        .zip(case)
-        .map(|(name, &value)| (name.into(), number(value)))
-        .collect()
+    let value = |given| match given {
+        Given::Number(value) => number(value),
+        Given::Block(bytes) => {
+            Json::from_iter(bytes.into_iter().map(|(at, byte)| (at.to_string(), byte)))
+        }
+    };
+    view.inputs(case).into_iter().map(|(name, _, given)| (name.into(), value(given))).collect()
 }
 
 /// Past 64 bits it is a decimal string.

@@ -61,6 +61,9 @@ pub(crate) struct Plan {
     pub(crate) ignore: Vec<Written>,
     pub(crate) assume: Vec<Written>,
     pub(crate) method: Option<Wanted>,
+    pub(crate) paths: bool,
+    pub(crate) time_limit: Option<u64>,
+    pub(crate) memory_limit: Option<u64>,
     pub(crate) samples: Option<u64>,
     pub(crate) seed: Option<u64>,
     pub(crate) max_cycles: Option<u64>,
@@ -118,6 +121,9 @@ impl Plan {
             }
         }
         plan.method = given.method.or(plan.method);
+        plan.paths = given.paths;
+        plan.time_limit = given.time_limit.or(plan.time_limit);
+        plan.memory_limit = given.memory_limit.or(plan.memory_limit);
         plan.samples = given.samples.or(plan.samples);
         plan.seed = given.seed.or(plan.seed);
         plan.max_cycles = given.max_cycles.or(plan.max_cycles);

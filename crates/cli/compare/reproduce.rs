@@ -2,6 +2,7 @@
 
 use cyclescope_measure::compare::Contender;
 
+use super::block::Given;
 use super::plan::{Plan, Routine};
 use crate::arguments::option;
 
@@ -16,7 +17,7 @@ pub(super) fn command(narrowing: Vec<String>) -> String {
         let option = word.split('=').next().unwrap_or_default();
         if LEFT_OUT.contains(&word.as_str()) {
             words.next();
-        } else if !LEFT_OUT.contains(&option) && word != "--json" {
+        } else if !LEFT_OUT.contains(&option) && !["--json", "--paths"].contains(&option) {
             kept.push(word);
         }
     }
@@ -28,7 +29,7 @@ pub(super) fn debug(
     plan: &Plan,
     routine: &Routine,
     contender: &Contender,
-    case: &[i128],
+    values: &[Given],
 ) -> Option<String> {
     let (image, mut starting) = (routine.image.display(), plan.starting.clone());
     let (constant, dependent): (Vec<_>, Vec<_>) =
@@ -37,13 +38,22 @@ pub(super) fn debug(
     let target = if plan.replay {
         let first = Some(&plan.routines[0]).filter(|first| first.image == routine.image)?;
         let start = |routine: &Routine| routine.entry.text.split("..").next().map(String::from);
-        starting.after = Some(format!("{} if cycles=={}", start(first)?, case.first()?));
+        let [Given::Number(cycle)] = values else { return None };
+        starting.after = Some(format!("{} if cycles=={cycle}", start(first)?));
         sets.insert(0, format!("PC=0x{:04X}", contender.call.entry));
         image.to_string()
     } else {
-        for (input, value) in plan.inputs.iter().zip(case) {
-            let value = if *value > 0xFFFF { format!("0x{value:X}") } else { value.to_string() };
-            sets.push(format!("{}={value}", routine.place_of(input)?.text));
+        for (input, value) in plan.inputs.iter().zip(values) {
+            let place = &routine.place_of(input)?.text;
+            match value {
+                Given::Number(value @ 0x1_0000..) => sets.push(format!("{place}=0x{value:X}")),
+                Given::Number(value) => sets.push(format!("{place}={value}")),
+                Given::Block(bytes) => {
+                    let start = place.rsplit_once("]:")?.0.trim_start().strip_prefix('[')?;
+                    sets.push(format!("{place}=0"));
+                    sets.extend(bytes.iter().map(|(at, byte)| format!("[({start})+{at}]={byte}")));
+                }
+            }
         }
         format!("{image}:{}", routine.entry.text)
     };

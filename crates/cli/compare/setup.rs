@@ -9,6 +9,7 @@ use cyclescope_measure::Assignment;
 use cyclescope_measure::compare::{Comparison, Contender};
 use cyclescope_runner::Session;
 
+use super::block;
 use super::plan::{Plan, Port, Routine, Written};
 use crate::commands::call::call_of;
 use crate::loading;
@@ -17,6 +18,8 @@ use crate::loading;
 pub(crate) fn comparison(plan: &Plan) -> Result<Result<(Comparison, Vec<PathBuf>), String>> {
     let starting = &plan.starting;
     let (mut comparison, mut files) = (Comparison::default(), Vec::from_iter(plan.spec.clone()));
+    // For each input: its length if it is a block, and the range of each of its pieces.
+    let mut shapes = Vec::new();
     for (index, routine) in plan.routines.iter().enumerate() {
         let twin = plan.routines[..index].iter().position(|other| other.image == routine.image);
         let session = if let Some(twin) = twin {
@@ -37,27 +40,40 @@ pub(crate) fn comparison(plan: &Plan) -> Result<Result<(Comparison, Vec<PathBuf>
             loaded.session
         };
         let reader = Reader { plan, routine, session: &session };
-        let contender = reader.contender(name_of(plan, index))?;
+        let mut contender = reader.contender(name_of(plan, index))?;
         if index == 0 {
             comparison.assumptions =
                 plan.assume.iter().map(|text| reader.expr(text)).collect::<Result<_>>()?;
             for (input, place) in plan.inputs.iter().zip(&contender.inputs) {
-                comparison.inputs.push((input.name.text.clone(), reader.range(input, place)?));
+                shapes.push(match block::length(place) {
+                    Some(length) => {
+                        (Some(length), block::ranges(length, input.values.as_ref(), &session)?)
+                    }
+                    None => (None, vec![reader.range(input, place)?]),
+                });
             }
         }
-        for ((input, place), (_, range)) in
-            plan.inputs.iter().zip(&contender.inputs).zip(&comparison.inputs)
+        for ((input, place), (length, ranges)) in
+            plan.inputs.iter().zip(&contender.inputs).zip(&shapes)
         {
-            let (written, bits) = (input.values.as_ref().unwrap_or(&input.name), bits(place));
-            if bits > 120 {
-                return Err(written.mistake("an input has at most 15 bytes; split it into several"));
-            } else if *range.start() < -(1 << (bits - 1)) || *range.end() >= 1 << bits {
+            let (written, bits) = (input.values.as_ref().unwrap_or(&input.name), place.bits());
+            if block::length(place) != *length {
+                return Err(
+                    written.mistake("give a block of over 15 bytes one length in every routine")
+                );
+            } else if length.is_none()
+                && (*ranges[0].start() < -(1 << (bits - 1)) || *ranges[0].end() >= 1 << bits)
+            {
                 let cause =
                     format!("the range does not fit {bits} bits in {}; narrow it", contender.name);
                 return Err(written.mistake(cause));
             }
         }
+        contender.inputs = contender.inputs.into_iter().flat_map(block::pieces).collect();
         comparison.contenders.push(contender);
+    }
+    for (input, (_, ranges)) in plan.inputs.iter().zip(shapes) {
+        comparison.inputs.extend(ranges.into_iter().map(|range| (input.name.text.clone(), range)));
     }
     comparison.outputs = plan.outputs.iter().map(|output| output.name.text.clone()).collect();
     Ok(Ok((comparison, files)))
@@ -71,14 +87,6 @@ fn name_of(plan: &Plan, index: usize) -> String {
         true => format!("{}:{}", image.display(), entry.text),
         false => entry.text.clone(),
     })
-}
-
-fn bits(place: &Place) -> usize {
-    match place {
-        Place::Register(register) => 8 << u8::from(register.is_wide()),
-        Place::Memory(_, length) => 8 * length,
-        _ => 1,
-    }
 }
 
 /// Reads a plan's text as one routine sees it.
@@ -117,7 +125,7 @@ impl Reader<'_> {
         }
         for (index, output) in plan.outputs.iter().enumerate() {
             let Some(expected) = &output.values else { continue };
-            if bits(&contender.outputs[index]) > 120 {
+            if contender.outputs[index].bits() > 120 {
                 return Err(expected.mistake("only up to 15 bytes make a number; split the output"));
             }
             contender.expected.push((index, self.expr(expected)?));
@@ -154,7 +162,7 @@ impl Reader<'_> {
     }
 
     fn range(&self, input: &Port, place: &Place) -> Result<RangeInclusive<i128>> {
-        let Some(written) = &input.values else { return Ok(0..=(1 << bits(place).min(120)) - 1) };
+        let Some(written) = &input.values else { return Ok(0..=(1 << place.bits()) - 1) };
         let (low, high) = written.text.split_once("..=").unwrap_or((&written.text, &written.text));
         let bound = |text: &str| {
             if text.contains("..") {

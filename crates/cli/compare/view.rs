@@ -2,22 +2,25 @@
 
 use cyclescope_expr::Location;
 use cyclescope_measure::compare::{
-    Comparison, Contender, Cost, Fault, Finding, Method, Report, Value,
+    Comparison, Contender, Cost, Count, Fault, Finding, Method, Path, Report, Value,
 };
 
+use super::block::{self, Given};
 use super::plan::{Plan, Wanted};
 use super::reproduce;
 use crate::terminal;
 
 /// The most places that a line names.
 const MAX_NAMED: usize = 12;
+const MAX_DIGITS: usize = 24;
 const MAX_BARS: u64 = 12;
 
 pub(crate) struct View<'a> {
     pub(crate) plan: &'a Plan,
     pub(crate) comparison: &'a Comparison,
-    pub(crate) method: Method,
     pub(crate) report: &'a Report,
+    /// Why a proof that was tried could not be made.
+    pub(crate) no_proof: Option<String>,
 }
 
 impl View<'_> {
@@ -25,35 +28,49 @@ impl View<'_> {
         self.comparison.contenders.iter().zip(&self.report.costs)
     }
 
-    pub(super) fn input_names(&self) -> Vec<&str> {
-        let names = self.comparison.inputs.iter().map(|(name, _)| name.as_str());
-        if self.plan.replay { vec!["cycles"] } else { names.collect() }
+    /// Each input's name, its highest value, and its value in a case.
+    pub(super) fn inputs(&self, case: &[i128]) -> Vec<(&str, i128, Given)> {
+        if self.plan.replay {
+            return vec![("cycles", 0, Given::of(&[], case))];
+        }
+        let (mut start, places) = (0, &self.comparison.contenders[0].inputs);
+        let inputs =
+            self.comparison.inputs.chunk_by(|left, right| left.0 == right.0).map(|pieces| {
+                let own = start..start + pieces.len();
+                start = own.end;
+                (
+                    pieces[0].0.as_str(),
+                    *pieces[0].1.end(),
+                    Given::of(&places[own.clone()], &case[own]),
+                )
+            });
+        inputs.collect()
     }
 
     pub(super) fn case(&self, case: &[i128]) -> String {
-        let pairs = Vec::from_iter(self.pairs(case));
+        let pairs = Vec::from_iter(self.pairs(case, MAX_NAMED));
         if pairs.is_empty() { "the one input".into() } else { pairs.join(" ") }
     }
 
-    fn pairs(&self, case: &[i128]) -> impl Iterator<Item = String> {
-        self.input_names().into_iter().zip(case).enumerate().map(|(index, (name, value))| {
+    fn pairs(&self, case: &[i128], most_bytes: usize) -> impl Iterator<Item = String> {
+        self.inputs(case).into_iter().map(move |(name, high, given)| match given {
             // With every digit shown, the fields of a wide input keep their columns.
-            match self.comparison.inputs.get(index).map(|(_, range)| *range.end()) {
-                Some(high @ 0x1_0000..) if *value >= 0 => {
-                    let digits = 2 * (high.ilog2() as usize / 8 + 1);
-                    format!("{name}=0x{value:0digits$X}")
-                }
-                _ => format!("{name}={value}"),
+            Given::Number(value @ 0..) if high > 0xFFFF => {
+                let digits = 2 * (high.ilog2() as usize / 8 + 1);
+                format!("{name}=0x{value:0digits$X}")
             }
+            Given::Number(value) => format!("{name}={value}"),
+            Given::Block(bytes) => format!("{name}={}", block::text(&bytes, most_bytes)),
         })
     }
 
     pub(super) fn command(&self, case: &[i128]) -> String {
         if self.plan.replay {
-            let pairs = self.pairs(case).map(|pair| pair.replace('=', "=="));
+            let pairs = self.pairs(case, usize::MAX).map(|pair| pair.replace('=', "=="));
             return reproduce::command(pairs.flat_map(|pair| ["--assume".into(), pair]).collect());
         }
-        let mut words = Vec::from_iter(self.pairs(case).flat_map(|pair| ["--vary".into(), pair]));
+        let mut words =
+            Vec::from_iter(self.pairs(case, usize::MAX).flat_map(|pair| ["--vary".into(), pair]));
         if self.plan.spec.is_some() && self.plan.method == Some(Wanted::Sample) {
             words.push("--method=auto".into());
         }
@@ -62,37 +79,39 @@ impl View<'_> {
 
     /// For each routine, the command that steps it on this input.
     pub(super) fn debug_commands(&self, case: &[i128]) -> Vec<Option<String>> {
+        let values = Vec::from_iter(self.inputs(case).into_iter().map(|(.., given)| given));
         let routines = self.plan.routines.iter().zip(&self.comparison.contenders);
-        routines.map(|(routine, own)| reproduce::debug(self.plan, routine, own, case)).collect()
+        routines.map(|(routine, own)| reproduce::debug(self.plan, routine, own, &values)).collect()
     }
 
     /// Whether every call finished, and none differed.
     pub(super) fn agree(&self) -> bool {
         let mut findings = self.report.costs.iter().flat_map(|cost| &cost.findings);
-        self.report.differences == 0
+        self.report.differences.is_zero()
             && findings.all(|found| matches!(found.fault, Fault::Unexpected(..)))
     }
 
     pub(super) fn verdict(&self) -> String {
-        let Report { inputs, differences, .. } = *self.report;
-        let unit = match self.method {
-            Method::Exhaustive => "input",
+        let Report { method, inputs, differences, .. } = self.report;
+        let unit = match method {
+            Method::Proved | Method::Exhaustive => "input",
             Method::Replayed(_) => "replayed call",
             _ => "sample",
         };
-        let tried = format!("{inputs} {unit}{}", if inputs == 1 { "" } else { "s" });
-        let verdict = if differences > 0 {
-            format!("the routines differ on {differences} of {tried}")
-        } else if !self.agree() {
-            format!("some calls failed, in {tried}")
-        } else if self.report.costs.len() == 1 {
-            format!("measured on {tried}")
-        } else if self.method != Method::Exhaustive {
-            format!("no difference in {tried}")
-        } else if inputs == 1 {
-            "equal on the 1 input".into()
-        } else {
-            format!("equal on all {tried}")
+        let is_one = inputs.to_u64() == Some(1);
+        let tried = format!("{} {unit}{}", amount(inputs), if is_one { "" } else { "s" });
+        let all = format!("{} {tried}", if is_one { "the" } else { "all" });
+        let verdict = match (method, self.report.costs.len()) {
+            _ if !differences.is_zero() => {
+                format!("the routines differ on {} of {tried}", amount(differences))
+            }
+            _ if !self.agree() => format!("some calls failed, in {tried}"),
+            (Method::Proved, 1) if self.findings().is_empty() => format!("proved for {all}"),
+            (Method::Proved, 1) => format!("the check fails; the figures are exact for {all}"),
+            (_, 1) => format!("measured on {tried}"),
+            (Method::Proved, _) => format!("proved equal on {all}"),
+            (Method::Exhaustive, _) => format!("equal on {all}"),
+            _ => format!("no difference in {tried}"),
         };
         let rest = if self.report.gave_up {
             "; the rest were not tried, since failing calls take so long"
@@ -143,12 +162,26 @@ impl View<'_> {
             let title = if contender.outputs.is_empty() { "writes" } else { "also writes" };
             rows.push([title.into(), list(&cost.writes, contender)]);
         }
+        if self.plan.paths && self.report.method == Method::Proved {
+            rows.extend(terminal::titled("paths", self.paths(cost)));
+        }
         rows
+    }
+
+    /// A line for each path: its cycles, its share of the inputs, and one of those.
+    pub(super) fn paths(&self, cost: &Cost) -> Vec<String> {
+        let width = cost.paths.last().map_or(0, |path| path.cycles.to_string().len());
+        let line = |path: &Path| {
+            let share = percent(path.inputs.ratio(&self.report.inputs));
+            format!("{:>width$} {share:>6} such as {}", path.cycles, self.case(&path.example))
+        };
+        cost.paths.iter().map(line).collect()
     }
 
     /// The verdict, and what backs it.
     pub(super) fn conclusion(&self) -> Vec<[String; 2]> {
         let mut rows = vec![["result".into(), self.verdict()]];
+        rows.extend(self.no_proof.iter().map(|reason| ["no proof".into(), reason.clone()]));
         if let Some(difference) = &self.report.difference {
             let title = if self.plan.replay { "first at" } else { "smallest" };
             rows.push([title.into(), self.case(&difference.case)]);
@@ -228,10 +261,10 @@ impl View<'_> {
             }
             _ => ("fails", String::new()),
         };
-        let more = if finding.count > 1 {
-            format!(" and {} more", finding.count - 1)
-        } else {
-            String::new()
+        let more = match finding.count.to_u64() {
+            Some(1) => String::new(),
+            Some(count) => format!(" and {} more", count - 1),
+            None => format!(", one of {}", amount(&finding.count)),
         };
         format!("{} {what} at {}{more}: {detail}", contender.name, self.case(&finding.case))
     }
@@ -239,19 +272,34 @@ impl View<'_> {
 
 /// A histogram's bars: their cycles, and their share of the calls.
 pub(super) fn bars(cost: &Cost) -> Vec<(String, f64)> {
-    let counts = Vec::from_iter(cost.histogram.iter().map(|(&cycles, &count)| (cycles, count)));
+    let counts = shares(cost);
     let (Some(&(low, _)), Some(&(high, _))) = (counts.first(), counts.last()) else {
         return Vec::new();
     };
     let width = if counts.len() as u64 <= MAX_BARS { 1 } else { (high - low) / MAX_BARS + 1 };
-    let calls = |counts: &[(u64, u64)]| counts.iter().map(|&(_, count)| count as f64).sum::<f64>();
     let groups = counts.chunk_by(|left, right| (left.0 - low) / width == (right.0 - low) / width);
-    let bar = |group: &[(u64, u64)]| {
+    let bar = |group: &[(u64, f64)]| {
         let (first, last) = (group[0].0, group[group.len() - 1].0);
         let label = if first == last { first.to_string() } else { format!("{first}-{last}") };
-        (label, calls(group) / calls(&counts))
+        (label, group.iter().map(|(_, share)| share).sum())
     };
     groups.map(bar).collect()
+}
+
+/// Each number of cycles, with its share of the calls.
+pub(super) fn shares(cost: &Cost) -> Vec<(u64, f64)> {
+    let calls: Count = cost.histogram.values().sum();
+    cost.histogram.iter().map(|(&cycles, count)| (cycles, count.ratio(&calls))).collect()
+}
+
+/// In full while it is short enough to read.
+fn amount(count: &Count) -> String {
+    let digits = count.to_string();
+    match count.power_of_two() {
+        _ if digits.len() <= MAX_DIGITS => digits,
+        Some(power) => format!("2^{power}"),
+        None => format!("about {}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
+    }
 }
 
 pub(super) fn percent(share: f64) -> String {

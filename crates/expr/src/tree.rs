@@ -67,6 +67,17 @@ pub enum BinaryOperator {
     Or,
 }
 
+impl Place {
+    /// How many bits it holds.
+    pub fn bits(&self) -> usize {
+        match self {
+            Self::Register(register) => 8 << u8::from(register.is_wide()),
+            Self::Flag(_) => 1,
+            Self::Memory(_, length) => 8 * length,
+        }
+    }
+}
+
 impl Expr {
     /// Whether its value depends on this register.
     pub fn mentions(&self, register: Register) -> bool {

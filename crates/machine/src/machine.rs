@@ -137,6 +137,11 @@ impl Machine {
         (is_unmasked(Flag::I) && is_enabled([0, 1])) || (is_unmasked(Flag::F) && is_enabled([2, 3]))
     }
 
+    /// For how many ticks no interrupt line will be asserted, if the devices are left alone.
+    pub fn ticks_to_interrupt(&self) -> u64 {
+        self.board.peripherals.next_interrupt().saturating_sub(self.tick())
+    }
+
     /// PC as it was before the latest step: the address of the instruction that has just run.
     #[inline]
     pub fn latest_step_address(&self) -> u16 {

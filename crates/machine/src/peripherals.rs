@@ -121,6 +121,21 @@ impl Peripherals {
         ahead.interrupt_lines(tick)
     }
 
+    /// The earliest tick at which a line could be asserted. It may be in the past.
+    pub(crate) fn next_interrupt(&self) -> u64 {
+        let due = |(port, edge_due): (&Port, u64)| match port.interrupting() {
+            true => 0,
+            false => {
+                if port.edge_is_urgent() {
+                    edge_due
+                } else {
+                    NEVER
+                }
+            }
+        };
+        self.ports.iter().zip(self.edge_due).map(due).min().unwrap_or(NEVER)
+    }
+
     /// The earliest tick at which a later sample could differ from the one at `tick`.
     pub(crate) fn next_change(&self, tick: u64) -> u64 {
         if self.lines.iter().any(|line| line.changes_after(tick)) {

@@ -41,7 +41,7 @@ fn main() -> Result<(), Failure> {
         comparison.contenders.push(contender);
         let start = Instant::now();
         let report = one_core.install(|| comparison.run(method, &|_, _| ()))?;
-        let millions = report.inputs as f64 / start.elapsed().as_secs_f64() / 1e6;
+        let millions = report.inputs.ratio(&1.into()) / start.elapsed().as_secs_f64() / 1e6;
         let mean = report.costs[0].mean().unwrap_or_default();
         println!("{name}: {millions:.2} million calls a second on one core, of {mean:.1} cycles");
     }

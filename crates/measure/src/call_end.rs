@@ -21,7 +21,7 @@ impl OpenCall {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CallEnd<'a> {
     exits: Cow<'a, [u16]>,
     /// The return address is a program's own, so only S tells that the call is over.
@@ -29,7 +29,7 @@ pub(crate) struct CallEnd<'a> {
     entry_s: u16,
     lowest_s: u16,
     s_is_borrowed: bool,
-    depth: u32,
+    pub(crate) depth: u32,
     /// S before the outermost of the calls that it has under way.
     callee_s: u16,
     exit: Option<usize>,

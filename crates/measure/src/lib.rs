@@ -11,6 +11,7 @@ mod plan;
 mod profile;
 mod profiler;
 mod run;
+mod symbolic;
 mod tracker;
 pub mod views;
 

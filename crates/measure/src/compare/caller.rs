@@ -32,20 +32,21 @@ pub(super) struct Ground<'a> {
     is_replay: bool,
     /// Part of the routine is in `flat` alone, since the machine has ROM there.
     has_rom_overlay: bool,
-    settings: Vec<Setting<'a>>,
+    pub(super) settings: Vec<Setting<'a>>,
     extents: Vec<Range<usize>>,
 }
 
-enum Setting<'a> {
+pub(super) enum Setting<'a> {
     Fixed(&'a Assignment),
     Input(usize, &'a Place),
 }
 
 impl<'a> Ground<'a> {
-    pub(super) fn new(
-        comparison: &Comparison,
-        contender: &'a Contender,
-    ) -> Result<Self, CompareError> {
+    pub(super) fn all(comparison: &'a Comparison) -> Result<Vec<Self>, CompareError> {
+        comparison.contenders.iter().map(|contender| Self::new(comparison, contender)).collect()
+    }
+
+    fn new(comparison: &Comparison, contender: &'a Contender) -> Result<Self, CompareError> {
         // Avoiding every image gives all routines the same stack.
         let images = comparison.contenders.iter().map(|other| other.session.image());
         let mut avoid = Vec::from_iter(
@@ -297,19 +298,11 @@ impl<'a> Caller<'a> {
         let Registers { s, pc, .. } = self.flat.registers;
         let unbalanced =
             |s: u16| Fault::UnbalancedStack(s.wrapping_sub(self.end.caller_s()).cast_signed());
-        let may_move_s = || {
-            !self.ground.contender.call.exits.is_empty()
-                || self
-                    .outputs
-                    .iter()
-                    .chain(&self.ignored)
-                    .any(|&at| at == Location::Register(Register::S))
-        };
         match (ending, self.end.stray_return) {
             (CallEnding::Exited(_), _) => None,
-            (CallEnding::Returned, _) => {
-                (s != self.end.caller_s() && !may_move_s()).then(|| unbalanced(s))
-            }
+            (CallEnding::Returned, _) => (s != self.end.caller_s()
+                && !self.ground.contender.may_move_s())
+            .then(|| unbalanced(s)),
             (_, Some(s)) => Some(unbalanced(s)),
             (CallEnding::NeverReturned, _) => Some(Fault::NeverReturns(pc)),
             (CallEnding::Stopped(ending), _) => {

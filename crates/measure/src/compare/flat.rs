@@ -8,22 +8,15 @@ use super::origins::Origins;
 use super::sets::AddressSet;
 use crate::CallEnding;
 use crate::call_end::CallEnd;
+use crate::symbolic::Page;
 
 const MASKS: u8 = Flag::I as u8 | Flag::F as u8;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Page {
-    Ram,
-    Rom,
-    /// Devices, or a mirror of other RAM.
-    Special,
-}
 
 #[derive(Clone)]
 pub(super) struct Flat {
     pub(super) registers: Registers,
     pub(super) bytes: Box<[u8; 0x1_0000]>,
-    pages: [Page; 0x100],
+    pub(super) pages: [Page; 0x100],
     /// Each address that has been written, with its earlier byte: the inputs, then the rest once each.
     journal: Vec<(u16, u8)>,
     is_written: Box<[bool; 0x1_0000]>,

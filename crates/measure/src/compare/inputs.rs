@@ -12,18 +12,13 @@ type Input = (String, RangeInclusive<i128>);
 const MAX_BITS: usize = 120;
 const EDGE_BYTES: [u8; 8] = [0, 0, 1, 0x7F, 0x80, 0xFE, 0xFF, 0xFF];
 
-pub(super) fn bits(place: &Place) -> usize {
-    match place {
-        Place::Register(register) => 8 << u8::from(register.is_wide()),
-        Place::Memory(_, length) => 8 * length,
-        _ => 1,
-    }
-}
-
 /// Refuses what the rest of the module could not work with.
 pub(super) fn check(comparison: &Comparison) -> Result<(), CompareError> {
     let Comparison { contenders, inputs, outputs, .. } = comparison;
     let first = contenders.first().ok_or(CompareError::Unfit("name a routine".into()))?;
+    if comparison.suspects.iter().any(|case| case.len() != inputs.len()) {
+        return Err(CompareError::Unfit("give each suspect a value for each input".into()));
+    }
     for own in contenders {
         if (own.inputs.len(), own.outputs.len()) != (inputs.len(), outputs.len())
             || own.expected.iter().any(|(output, _)| *output >= outputs.len())
@@ -31,7 +26,7 @@ pub(super) fn check(comparison: &Comparison) -> Result<(), CompareError> {
             return Err(own.unfit("give it a place for each input and output"));
         }
         for ((name, range), place) in inputs.iter().zip(&own.inputs) {
-            let (bits, low, high) = (bits(place), *range.start(), *range.end());
+            let (bits, low, high) = (place.bits(), *range.start(), *range.end());
             let cause = if matches!(place, Place::Register(Register::S | Register::Pc)) {
                 "cannot vary; use --set".into()
             } else if bits > MAX_BITS {
@@ -46,7 +41,7 @@ pub(super) fn check(comparison: &Comparison) -> Result<(), CompareError> {
             return Err(own.unfit(format!("{name} {cause}")));
         }
         for ((name, place), firsts) in outputs.iter().zip(&own.outputs).zip(&first.outputs) {
-            if bits(place).max(bits(firsts)) > MAX_BITS && bits(place) != bits(firsts) {
+            if place.bits().max(firsts.bits()) > MAX_BITS && place.bits() != firsts.bits() {
                 return Err(own.unfit(format!("give the block {name} one length everywhere")));
             }
         }

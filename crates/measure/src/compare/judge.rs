@@ -61,7 +61,7 @@ impl<'a> Judge<'a> {
                 }
             }
             if let Some(fault) = fault.or_else(|| caller.unexpected()) {
-                own.find(Finding { fault, case: case.to_vec(), count: 1 });
+                own.find(Finding { fault, case: case.to_vec(), count: 1.into() });
             }
         }
         if all_finished && self.differ(tally) {

@@ -3,10 +3,12 @@
 //! docs/compare.md says what each figure counts.
 
 mod caller;
+mod count;
 mod flat;
 mod inputs;
 mod judge;
 mod origins;
+mod prove;
 mod replay;
 mod report;
 mod sets;
@@ -17,10 +19,13 @@ mod tally;
 use std::ops::RangeInclusive;
 
 use cyclescope_expr::{Expr, Place};
+use cyclescope_m6809::Register;
 use cyclescope_runner::Session;
 
 use crate::{Call, CallError};
-pub use report::{Case, Cost, Difference, Fault, Finding, Report, Value};
+pub use count::Count;
+pub use prove::{Obstacle, Proving};
+pub use report::{Case, Cost, Difference, Fault, Finding, Path, Report, Value};
 
 /// One of the routines.
 #[derive(Clone)]
@@ -46,7 +51,9 @@ pub struct Contender {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// Every one.
+    /// Every one at once, by a proof.
+    Proved,
+    /// Every one in turn.
     Exhaustive,
     /// This many at random, from this seed.
     Sampled(u64, u64),
@@ -66,6 +73,8 @@ pub struct Comparison {
     pub outputs: Vec<String>,
     /// What must hold at the first routine's entry for an input to count.
     pub assumptions: Vec<Expr>,
+    /// Inputs to try before any samples.
+    pub suspects: Vec<Case>,
 }
 
 /// Why a comparison could not be made.
@@ -78,6 +87,9 @@ pub enum CompareError {
     /// What is wrong, and its remedy.
     #[error("{0}")]
     Unfit(String),
+    /// A proof was asked for, and could not be made.
+    #[error("no proof: {0}")]
+    NoProof(Obstacle),
 }
 
 impl Contender {
@@ -85,6 +97,12 @@ impl Contender {
     pub fn new(name: String, session: Session, call: Call) -> Self {
         let (inputs, outputs, expected, ignored) = Default::default();
         Self { name, session, call, inputs, outputs, expected, ignored }
+    }
+
+    /// Whether S may end anywhere: it is a region, or S is an output or ignored.
+    fn may_move_s(&self) -> bool {
+        let mut places = self.outputs.iter().chain(&self.ignored);
+        !self.call.exits.is_empty() || places.any(|place| *place == Place::Register(Register::S))
     }
 
     fn unfit(&self, cause: impl std::fmt::Display) -> CompareError {
@@ -101,10 +119,17 @@ impl Comparison {
         })
     }
 
+    /// Settles every input at once, or says why it cannot.
+    pub fn prove(&self, proving: &Proving) -> Result<Report, CompareError> {
+        inputs::check(self)?;
+        prove::run(self, proving)
+    }
+
     /// Makes the calls, on all cores. `progress` is told how much is done, and of how much.
     pub fn run(&self, method: Method, progress: &dyn Fn(u64, u64)) -> Result<Report, CompareError> {
         inputs::check(self)?;
         match method {
+            Method::Proved => self.prove(&Proving::default()),
             Method::Replayed(fields) => replay::run(self, fields, progress),
             Method::Sampled(samples, seed) => sweep::run(self, samples, Some(seed), progress),
             Method::Exhaustive => {

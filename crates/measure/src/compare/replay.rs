@@ -42,7 +42,8 @@ pub(super) fn run(
         }
         ending = session.run_to(last_tick, Some(&entry), &mut ());
     }
-    let mut report = tally.report(comparison, ending == Ending::Reached);
+    let mut report =
+        tally.report(comparison, super::Method::Replayed(fields), ending == Ending::Reached);
     report.stopped = session.explain(ending);
     Ok(report)
 }

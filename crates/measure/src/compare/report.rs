@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use cyclescope_expr::Location;
 
+use super::{Count, Method};
+
 /// A value for each input. In a replay it is one value: `cycles` at the call.
 pub type Case = Vec<i128>;
 
@@ -11,10 +13,12 @@ pub type Case = Vec<i128>;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// How many inputs met the assumptions and were run.
-    pub inputs: u64,
+    /// How the inputs were chosen.
+    pub method: Method,
+    /// How many inputs met the assumptions and were covered.
+    pub inputs: Count,
     /// How many of those gave different results.
-    pub differences: u64,
+    pub differences: Count,
     /// The smallest that was found.
     pub difference: Option<Difference>,
     /// What differed without being an output.
@@ -56,7 +60,9 @@ pub struct Cost {
     /// The size of the code that its entry leads to, without what it calls.
     pub bytes: usize,
     /// How many finished calls took each number of cycles. Edge samples are left out.
-    pub histogram: BTreeMap<u64, u64>,
+    pub histogram: BTreeMap<u64, Count>,
+    /// Its paths, cheapest first, if a proof was asked to list them.
+    pub paths: Vec<Path>,
     /// The histogram's fewest cycles, with the first input that took them.
     pub best: Option<(u64, Case)>,
     /// Its most cycles, likewise.
@@ -75,6 +81,18 @@ pub struct Cost {
     pub findings: Vec<Finding>,
 }
 
+/// One way through a routine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Path {
+    /// What it costs.
+    pub cycles: u64,
+    /// How many inputs take it.
+    pub inputs: Count,
+    /// The smallest of those.
+    pub example: Case,
+}
+
 /// A fault, with its input.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -84,7 +102,7 @@ pub struct Finding {
     /// The first input on which it did.
     pub case: Case,
     /// On how many inputs this kind of fault showed.
-    pub count: u64,
+    pub count: Count,
 }
 
 /// What can go wrong in a call.
@@ -104,8 +122,8 @@ pub enum Fault {
 impl Cost {
     /// The histogram's mean.
     pub fn mean(&self) -> Option<f64> {
-        let calls: u64 = self.histogram.values().sum();
-        let cycles = self.histogram.iter().map(|(&cycles, &count)| cycles as f64 * count as f64);
-        (calls > 0).then(|| cycles.sum::<f64>() / calls as f64)
+        let calls: Count = self.histogram.values().sum();
+        let cycles = Count(self.histogram.iter().map(|(cycles, count)| &count.0 * cycles).sum());
+        (!calls.is_zero()).then(|| cycles.ratio(&calls))
     }
 }

@@ -9,7 +9,7 @@ use super::caller::Ground;
 use super::inputs::{self, Random};
 use super::judge::Judge;
 use super::tally::Tally;
-use super::{CompareError, Comparison, Report};
+use super::{CompareError, Comparison, Method, Report};
 
 const STRETCH: u64 = 4096;
 const STRETCHES_PER_CORE: u64 = 8;
@@ -26,9 +26,11 @@ pub(super) fn run(
     seed: Option<u64>,
     progress: &dyn Fn(u64, u64),
 ) -> Result<Report, CompareError> {
-    let grounds = comparison.contenders.iter().map(|contender| Ground::new(comparison, contender));
-    let grounds = grounds.collect::<Result<Vec<_>, _>>()?;
+    let grounds = Ground::all(comparison)?;
     let (mut tally, mut done) = (Tally::new(comparison), 0);
+    for case in comparison.suspects.iter().filter(|_| seed.is_some()) {
+        Judge::new(comparison, &grounds).try_case(case, false, &mut tally)?;
+    }
     // The first input that is known not to be needed.
     let cutoff = AtomicU64::new(u64::MAX);
     let round = STRETCHES_PER_CORE * rayon::current_num_threads() as u64;
@@ -53,7 +55,8 @@ pub(super) fn run(
     if seed.is_some() {
         shrink(comparison, &grounds, &mut tally)?;
     }
-    Ok(tally.report(comparison, done < count))
+    let method = seed.map_or(Method::Exhaustive, |seed| Method::Sampled(count, seed));
+    Ok(tally.report(comparison, method, done < count))
 }
 
 /// Also returns the number at which it stopped.
@@ -105,14 +108,13 @@ fn shrink(
         for (at, (_, range)) in comparison.inputs.iter().enumerate() {
             let (low, bits) = (*range.start(), 128 - (range.end() - range.start()).leading_zeros());
             for step in [i128::MAX >> 1].into_iter().chain((0..bits).rev().map(|bit| 1 << bit)) {
-                let Some(mut case) = trials.difference.as_ref().map(|found| found.case.clone())
-                else {
-                    return Ok(());
-                };
-                if case[at] > low && !trials.is_out_of_patience() {
-                    case[at] = (case[at] - step).max(low);
-                    judge.try_case(&case, false, &mut trials)?;
+                let Some(found) = &trials.difference else { return Ok(()) };
+                if found.case[at] == low || trials.is_out_of_patience() {
+                    break;
                 }
+                let mut case = found.case.clone();
+                case[at] = (case[at] - step).max(low);
+                judge.try_case(&case, false, &mut trials)?;
             }
         }
     }

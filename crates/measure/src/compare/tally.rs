@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use super::sets::{self, AddressSet, RegisterSet};
-use super::{Case, Comparison, Cost, Difference, Finding, Report, size};
+use super::{Case, Comparison, Cost, Difference, Finding, Method, Report, size};
 use crate::compare::flat::Flat;
 
 /// The cycles that failed calls may take before the rest of the inputs are given up.
@@ -62,7 +62,7 @@ impl RoutineTally {
     pub(super) fn find(&mut self, finding: Finding) {
         let kind = discriminant(&finding.fault);
         match self.findings.iter_mut().find(|known| discriminant(&known.fault) == kind) {
-            Some(known) => known.count += finding.count,
+            Some(known) => known.count.0 += finding.count.0,
             None => self.findings.push(finding),
         }
     }
@@ -109,7 +109,7 @@ impl Tally {
         self.routines.iter_mut().zip(later.routines).for_each(|(own, later)| own.merge(later));
     }
 
-    pub(super) fn report(self, comparison: &Comparison, gave_up: bool) -> Report {
+    pub(super) fn report(self, comparison: &Comparison, method: Method, gave_up: bool) -> Report {
         let both = |registers, memory: &AddressSet| {
             Vec::from_iter(sets::members(registers).chain(memory.blocks()))
         };
@@ -122,7 +122,12 @@ impl Tally {
                         direct_page,
                         &Flat::of(&contender.session).bytes,
                     ),
-                    histogram: own.histogram,
+                    histogram: own
+                        .histogram
+                        .into_iter()
+                        .map(|(cycles, count)| (cycles, count.into()))
+                        .collect(),
+                    paths: Vec::new(),
                     best: own.best,
                     worst: own.worst,
                     slowest: own.slowest,
@@ -134,8 +139,9 @@ impl Tally {
                 }
             });
         Report {
-            inputs: self.inputs,
-            differences: self.differences,
+            method,
+            inputs: self.inputs.into(),
+            differences: self.differences.into(),
             difference: self.difference,
             other_differences: both(self.other_registers, &self.other_memory),
             costs: costs.collect(),

@@ -1,0 +1,250 @@
+//! Following every feasible path of one routine.
+//!
+//! The deepest call and the lowest address go first. Paths that part at a branch then wait for
+//! each other where they meet again, and go on as one.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use cyclescope_m6809::{self as plain, Flag, Register, Step};
+
+use super::entry::Entry;
+use super::state::{Pile, State, Timing};
+use super::variables::Variables;
+use super::{Failure, Obstacle};
+use crate::CallEnding;
+use crate::call_end::CallEnd;
+use crate::compare::Fault;
+use crate::compare::caller::Caller;
+use crate::compare::tally::RoutineTally;
+use crate::symbolic::{Bit, Charge, Halt, Snag, Stepper};
+
+const MAX_LISTED_PATHS: usize = 10_000;
+/// After this many steps, and each doubling, the plain CPU looks for a loop that never ends.
+const FIRST_LOOP_CHECK: u64 = 1 << 10;
+/// The longest instruction, and the longest cycle.
+const STEP_CYCLES: u64 = 24;
+const CYCLE_TICKS: u64 = 24;
+
+/// A routine's end, for all inputs.
+pub(super) struct Ended {
+    pub(super) state: State,
+    pub(super) stack: u16,
+    /// Each path's cycles and inputs, if they were kept apart.
+    pub(super) paths: Vec<(u64, Bit)>,
+}
+
+/// What states must share to be merged, in the order in which they are run.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key<'a> {
+    depth: Reverse<u32>,
+    pc: u16,
+    s: u16,
+    end: CallEnd<'a>,
+    /// Each has its own, if paths are kept apart.
+    serial: Reverse<u64>,
+}
+
+struct Explorer<'a> {
+    entry: &'a Entry<'a>,
+    variables: &'a Variables,
+    lists_paths: bool,
+    /// The cycles before the hardware could interrupt.
+    quiet_cycles: u64,
+    waiting: BTreeMap<Key<'a>, Pile>,
+    serial: u64,
+    finished: Pile,
+    stack: u16,
+    paths: Vec<(u64, Bit)>,
+}
+
+pub(super) fn run<'a>(
+    entry: &'a Entry<'a>,
+    variables: &'a Variables,
+    domain: &Bit,
+    lists_paths: bool,
+) -> Result<Ended, Failure> {
+    let (contender, start) = (entry.ground.contender, entry.ground.flat.registers);
+    let (waiting, finished, paths) = Default::default();
+    let quiet_cycles = contender.session.machine().ticks_to_interrupt() / CYCLE_TICKS;
+    let mut explorer = Explorer {
+        entry,
+        variables,
+        lists_paths,
+        quiet_cycles,
+        waiting,
+        serial: 0,
+        finished,
+        stack: 0,
+        paths,
+    };
+    let state = State {
+        path: domain.clone(),
+        registers: entry.registers.clone(),
+        memory: entry.memory.clone(),
+        exit: 0.into(),
+        timing: Timing::default(),
+        _charge: Charge::new(&variables.space, 2 * size_of::<State>()),
+    };
+    explorer.arrive(state, None, &CallEnd::new(&contender.call.exits, start.s, false))?;
+    let mut steps = 0_u64;
+    while let Some((key, pile)) = explorer.waiting.pop_first() {
+        let Some(state) = pile.merged() else { continue };
+        variables.space.toil()?;
+        steps += 1;
+        if steps >= FIRST_LOOP_CHECK && steps.is_power_of_two() {
+            explorer.look_for_fault(&state.path)?;
+        }
+        explorer.step(state, key)?;
+    }
+    let Explorer { finished, stack, paths, .. } = explorer;
+    variables.space.check()?;
+    let state =
+        finished.merged().ok_or(Obstacle::Beyond(format!("no path of {} ends", contender.name)))?;
+    Ok(Ended { state, stack, paths })
+}
+
+impl<'a> Explorer<'a> {
+    fn step(&mut self, state: State, key: Key<'a>) -> Result<(), Failure> {
+        self.check_time(&state, key.pc)?;
+        let mut pending = vec![state];
+        while let Some(mut state) = pending.pop() {
+            self.variables.space.check()?;
+            match Stepper::step(&mut state.registers, &mut state.memory, &state.path, key.pc) {
+                Ok((step, cycles)) => {
+                    state.timing.since_merge += cycles;
+                    self.arrive(state, Some(step), &key.end)?;
+                }
+                Err(Halt::Split(bit)) => {
+                    let other = state.split(&bit);
+                    pending.extend([state, other]);
+                }
+                Err(Halt::Snag(snag)) => return Err(self.snagged(snag, &state.path, key.pc)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Splits a state until PC and S are known, and queues or finishes each part.
+    fn arrive(
+        &mut self,
+        state: State,
+        step: Option<Step>,
+        end: &CallEnd<'a>,
+    ) -> Result<(), Failure> {
+        let mut pending = vec![state];
+        while let Some(mut state) = pending.pop() {
+            self.variables.space.check()?;
+            let known = |register| {
+                let word = state.registers.get(register);
+                word.bits().try_fold(0, |value, bit| {
+                    Ok(value << 1 | u16::from(Halt::unless_settled(bit, &state.path)?))
+                })
+            };
+            let (pc, s) = match known(Register::Pc).and_then(|pc| Ok((pc, known(Register::S)?))) {
+                Ok(both) => both,
+                Err(Halt::Split(bit)) => {
+                    let other = state.split(&bit);
+                    pending.extend([state, other]);
+                    continue;
+                }
+                Err(Halt::Snag(snag)) => return Err(Failure::of(snag, "a jump")),
+            };
+            state.registers.set(Register::Pc, pc.into());
+            state.registers.set(Register::S, s.into());
+            let (mut end, registers) =
+                (end.clone(), plain::Registers { pc, s, ..Default::default() });
+            if step.is_some_and(|step| end.is_reached(step, &registers)) {
+                self.finish(state, &end, s)?;
+            } else {
+                self.serial += u64::from(self.lists_paths);
+                let key =
+                    Key { depth: Reverse(end.depth), pc, s, end, serial: Reverse(self.serial) };
+                self.waiting.entry(key).or_default().add(state);
+                self.check_path_count()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, mut state: State, end: &CallEnd, s: u16) -> Result<(), Failure> {
+        match end.ending() {
+            CallEnding::Exited(index) => state.exit = (index as u16 + 1).into(),
+            _ if s == end.caller_s() || self.entry.ground.contender.may_move_s() => {}
+            _ => return Err(self.blocked(&state.path, "leaves S moved".into())),
+        }
+        state.memory.disown(end.dead_stack());
+        self.stack = self.stack.max(end.stack_depth());
+        if self.lists_paths {
+            self.paths.extend(state.cycles());
+        }
+        self.finished.add(state);
+        self.check_path_count()
+    }
+
+    fn check_path_count(&self) -> Result<(), Failure> {
+        if self.lists_paths && self.paths.len() + self.waiting.len() > MAX_LISTED_PATHS {
+            let name = &self.entry.ground.contender.name;
+            let cause = format!("{name} has over {MAX_LISTED_PATHS} paths, too many for --paths");
+            return Err(Obstacle::Beyond(cause).into());
+        }
+        Ok(())
+    }
+
+    /// No input may have used up its cycles, or be open to an interrupt that is due.
+    fn check_time(&self, state: &State, pc: u16) -> Result<(), Failure> {
+        let taking = |least: u64| match state.cycles_at_most() < least {
+            true => Bit::False,
+            false => Bit::any(
+                state
+                    .cycles()
+                    .rev()
+                    .take_while(|(cycles, _)| *cycles >= least)
+                    .map(|(_, inputs)| inputs),
+            ),
+        };
+        let max_cycles = self.entry.ground.contender.call.max_cycles;
+        let late = taking(max_cycles);
+        if late.is_possible() {
+            return Err(self.blocked(&late, format!("can take over {max_cycles} cycles")));
+        }
+        let is_open = state.registers.flag(Flag::I).and(state.registers.flag(Flag::F)).not();
+        if is_open.is_possible()
+            && is_open.and(&taking(self.quiet_cycles.saturating_sub(STEP_CYCLES))).is_possible()
+        {
+            let place = self.entry.ground.contender.session.describe(pc);
+            return Err(
+                self.blocked(&state.path, format!("can be interrupted by the hardware at {place}"))
+            );
+        }
+        Ok(())
+    }
+
+    fn snagged(&self, snag: Snag, path: &Bit, pc: u16) -> Failure {
+        let contender = self.entry.ground.contender;
+        let subject = format!("{}, at {},", contender.name, contender.session.describe(pc));
+        self.look_for_fault(path).err().unwrap_or_else(|| Failure::of(snag, &subject))
+    }
+
+    /// A real fault says more than what the prover ran into on the way to it.
+    fn blocked(&self, inputs: &Bit, deed: String) -> Failure {
+        let name = &self.entry.ground.contender.name;
+        self.look_for_fault(inputs)
+            .err()
+            .unwrap_or_else(|| Obstacle::Beyond(format!("{name} {deed}")).into())
+    }
+
+    /// Calls the routine on the plain CPU, with one of these inputs.
+    fn look_for_fault(&self, inputs: &Bit) -> Result<(), Failure> {
+        let (case, mut caller) = (self.variables.smallest(inputs), Caller::new(self.entry.ground));
+        self.variables.space.check()?;
+        caller.enter(&case)?;
+        let deed = match caller.call(&mut RoutineTally::default())? {
+            None => return Ok(()),
+            Some(Fault::NeverReturns(_)) => "has an unbounded loop",
+            Some(Fault::UnbalancedStack(_)) => "can unbalance the stack",
+            Some(_) => "can crash",
+        };
+        Err(Obstacle::Fault(format!("{} {deed}", self.entry.ground.contender.name), case).into())
+    }
+}

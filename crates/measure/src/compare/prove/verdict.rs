@@ -1,0 +1,192 @@
+//! For which inputs the routines differ, by the same rules as `judge.rs` has for one input.
+
+use std::collections::BTreeSet;
+
+use cyclescope_expr::Location;
+use cyclescope_m6809::Register;
+
+use super::entry::Entry;
+use super::explore::Ended;
+use crate::compare::Comparison;
+use crate::compare::sets::{self, AddressSet, RegisterSet};
+use crate::symbolic::{Bit, Byte, Integer, Located, Registers, Scene, Snag, Word};
+
+pub(super) struct Verdict {
+    pub(super) differs: Bit,
+    pub(super) other_registers: RegisterSet,
+    pub(super) other_memory: AddressSet,
+    pub(super) routines: Vec<Conduct>,
+}
+
+/// What one routine does on any input.
+pub(super) struct Conduct {
+    /// Where an output is not as expected.
+    pub(super) is_wrong: Bit,
+    pub(super) clobbers: RegisterSet,
+    pub(super) writes: AddressSet,
+}
+
+/// A routine at its entry and at its end.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    entry: &'a Entry<'a>,
+    end: Scene<'a>,
+}
+
+pub(super) fn judge(
+    comparison: &Comparison,
+    entries: &[Entry],
+    results: &[Ended],
+    domain: &Bit,
+) -> Result<Verdict, Snag> {
+    let sides = Vec::from_iter(entries.iter().zip(results).map(|(entry, Ended { state, .. })| {
+        Side { entry, end: Scene { registers: &state.registers, memory: &state.memory, cycles: 0 } }
+    }));
+    let routines = sides.iter().map(|side| side.conduct(domain)).collect::<Result<_, _>>()?;
+    let (mut differences, mut other_registers, mut other_memory) =
+        (Vec::new(), 0, AddressSet::default());
+    let first = sides[0];
+    for (&rival, result) in sides.iter().zip(results).skip(1) {
+        differences.push(words_differ(&results[0].state.exit, &result.state.exit));
+        // Stacks may lie apart, so what counts is how far S has moved.
+        let mut rivals = rival.end.registers.clone();
+        let [own_s, rivals_s] = [first, rival].map(|side| side.entry.ground.flat.registers.s);
+        rivals.set(Register::S, rivals.get(Register::S).plus(own_s.wrapping_sub(rivals_s)));
+        let heeded = !(bits(&first.entry.ignored) | bits(&rival.entry.ignored));
+        let registers_differ = |set| {
+            Bit::any(
+                sets::members(set)
+                    .map(|at| words_differ(&part(first.end.registers, at), &part(&rivals, at))),
+            )
+        };
+        let addresses = BTreeSet::from_iter(
+            [first, rival].into_iter().flat_map(|side| side.end.memory.addresses_written()),
+        );
+        let counts = |address: u16| {
+            let written = first.end.memory.written(address).or(&rival.end.memory.written(address));
+            written.and_not(&covers(
+                first.entry.ignored.iter().chain(&rival.entry.ignored),
+                &address.into(),
+            ))
+        };
+        if comparison.outputs.is_empty() {
+            differences.push(registers_differ(heeded));
+            for address in addresses {
+                let counts = counts(address);
+                if counts.is_possible() {
+                    differences.push(
+                        counts.and(
+                            &first.end.memory.at(address).differs(&rival.end.memory.at(address)),
+                        ),
+                    );
+                }
+            }
+            continue;
+        }
+        for (own, rivals) in first.entry.outputs.iter().zip(&rival.entry.outputs) {
+            differences.push(match (own, rivals) {
+                (Located::Memory(left, length), Located::Memory(right, other))
+                    if length == other =>
+                {
+                    blocks_differ([first, rival], [left, right], *length, domain)?
+                }
+                (Located::Register(Register::Cc), Located::Register(Register::Cc)) => {
+                    registers_differ(heeded & sets::FLAGS)
+                }
+                _ => first.end.value(own, domain)?.differs(&rival.end.value(rivals, domain)?),
+            });
+        }
+        let unlisted = heeded & !(bits(&first.entry.outputs) | bits(&rival.entry.outputs));
+        other_registers |= differing(first.end.registers, &rivals, unlisted, domain);
+        for address in addresses {
+            let is_output =
+                covers(first.entry.outputs.iter().chain(&rival.entry.outputs), &address.into());
+            let within = domain.and(&counts(address)).and_not(&is_output);
+            if within.is_possible()
+                && first.end.memory.at(address).can_differ(&rival.end.memory.at(address), &within)
+            {
+                other_memory.insert(address);
+            }
+        }
+    }
+    let differs = Bit::any(differences.iter().map(|difference| difference.and(domain)));
+    Ok(Verdict { differs, other_registers, other_memory, routines })
+}
+
+impl Side<'_> {
+    fn conduct(self, domain: &Bit) -> Result<Conduct, Snag> {
+        let (mut wrongs, mut writes) = (Vec::new(), AddressSet::default());
+        for (output, expected) in &self.entry.expected {
+            let located = &self.entry.outputs[*output];
+            let expected = expected.zip(&Integer::from((1 << located.bits()) - 1), Bit::and);
+            wrongs.push(self.end.value(located, domain)?.differs(&expected).and(domain));
+        }
+        for address in self.end.memory.addresses_written() {
+            let is_output = covers(self.entry.outputs.iter(), &address.into());
+            if self.end.memory.written(address).and_not(&is_output).and(domain).is_possible() {
+                writes.insert(address);
+            }
+        }
+        let clobbers = differing(
+            &self.entry.registers,
+            self.end.registers,
+            !sets::bits_of(Register::S),
+            domain,
+        );
+        Ok(Conduct { is_wrong: Bit::any(wrongs), clobbers, writes })
+    }
+}
+
+fn blocks_differ(
+    sides: [Side; 2],
+    starts: [&Word; 2],
+    length: usize,
+    domain: &Bit,
+) -> Result<Bit, Snag> {
+    let mut differences = Vec::new();
+    for offset in 0..length {
+        let addresses = starts.map(|start| start.plus(offset as u16));
+        // A whole screen may be an input and an output, and few of its bytes need variables.
+        let input = |side: usize| sides[side].end.memory.input_at(addresses[side].constant()?);
+        if input(0).is_none() || input(0) != input(1) {
+            let byte = |side: usize| sides[side].end.memory.peek(&addresses[side], domain);
+            let is_ignored = covers(sides[0].entry.ignored.iter(), &addresses[0]);
+            differences.push(byte(0)?.differs(&byte(1)?).and_not(&is_ignored));
+        }
+    }
+    Ok(Bit::any(differences))
+}
+
+fn covers<'a>(places: impl Iterator<Item = &'a Located>, address: &Word) -> Bit {
+    Bit::any(places.map(|place| place.covers(address)))
+}
+
+fn bits(places: &[Located]) -> RegisterSet {
+    places.iter().fold(0, |set, place| match *place {
+        Located::Register(register) => set | sets::bits_of(register),
+        Located::Flag(flag) => set | flag as RegisterSet,
+        Located::Memory(..) => set,
+    })
+}
+
+/// A register or a flag.
+fn part(registers: &Registers, location: Location) -> Word {
+    match location {
+        Location::Register(register) => registers.get(register),
+        Location::Flag(flag) => Integer::from(registers.flag(flag).clone()).word(),
+        Location::Memory(..) => 0.into(),
+    }
+}
+
+fn words_differ(left: &Word, right: &Word) -> Bit {
+    Byte::differs(&left.high, &right.high).or(&left.low.differs(&right.low))
+}
+
+/// Those of `set` that differ for some input.
+fn differing(left: &Registers, right: &Registers, set: RegisterSet, domain: &Bit) -> RegisterSet {
+    let differs = |&location: &Location| {
+        let (left, right) = (part(left, location), part(right, location));
+        left.low.can_differ(&right.low, domain) || left.high.can_differ(&right.high, domain)
+    };
+    sets::members(set).filter(differs).fold(0, |found, location| found | sets::bits_at(location))
+}

@@ -1,0 +1,275 @@
+//! Memory whose contents and addresses may depend on the inputs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::{Abort, Bit, Byte, Charge, Lane, Space, Word};
+
+/// The vectors are ROM, though they share a page with the devices.
+const VECTORS: u16 = 0xFFE0;
+/// A map's entry, with its share of the tree.
+const CELL_BYTES: usize = 2 * size_of::<Cell>();
+
+/// What answers at 256 addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Page {
+    Ram,
+    Rom,
+    /// Devices, or a mirror of other RAM.
+    Special,
+}
+
+/// Why a symbolic run cannot go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Snag {
+    Aborted(Abort),
+    Special(u16),
+    RomWrite(u16),
+    Waits,
+    Undocumented,
+    /// An expression has none for some input, for this reason.
+    NoValue(&'static str),
+}
+
+impl From<Abort> for Snag {
+    fn from(abort: Abort) -> Self {
+        Self::Aborted(abort)
+    }
+}
+
+/// A byte at the entry that is not the machine's own.
+#[derive(Clone)]
+pub(crate) enum Source {
+    /// It gets its variables only if it is read.
+    Input(Lane),
+    Value(Box<Byte>),
+}
+
+/// Memory at the entry.
+#[derive(Clone)]
+pub(crate) struct Base {
+    pub(crate) space: Rc<Space>,
+    pub(crate) bytes: Rc<[u8; 0x1_0000]>,
+    pub(crate) pages: [Page; 0x100],
+    pub(crate) sources: HashMap<u16, Source>,
+}
+
+#[derive(Clone)]
+struct Cell {
+    value: Byte,
+    written: Bit,
+}
+
+#[derive(Clone)]
+struct Cells {
+    cells: BTreeMap<u8, Cell>,
+    charge: Charge,
+}
+
+/// The entry's memory, and what has been written since. Paths share the pages that they agree on.
+#[derive(Clone)]
+pub(crate) struct Memory {
+    base: Rc<Base>,
+    pages: BTreeMap<u8, Rc<Cells>>,
+}
+
+impl Memory {
+    pub(crate) fn new(base: Base) -> Self {
+        Self { base: base.into(), pages: BTreeMap::new() }
+    }
+
+    pub(crate) fn at(&self, address: u16) -> Byte {
+        if let Some(cell) = self.cell(address) {
+            return cell.value.clone();
+        }
+        match self.base.sources.get(&address) {
+            Some(Source::Input(lane)) => self.base.space.byte(*lane),
+            Some(Source::Value(byte)) => Byte::clone(byte),
+            None => self.base.bytes[usize::from(address)].into(),
+        }
+    }
+
+    /// The input that is still there, untouched and perhaps unread.
+    pub(crate) fn input_at(&self, address: u16) -> Option<Lane> {
+        match self.base.sources.get(&address) {
+            Some(Source::Input(lane)) if self.cell(address).is_none() => Some(*lane),
+            _ => None,
+        }
+    }
+
+    /// Reads as an expression does, even where there are devices.
+    pub(crate) fn peek(&self, address: &Word, within: &Bit) -> Result<Byte, Snag> {
+        self.gather(address, within, &mut |address| Ok(self.at(address)))
+    }
+
+    pub(super) fn read(&self, address: &Word, within: &Bit) -> Result<Byte, Snag> {
+        self.gather(address, within, &mut |address| {
+            self.check_read(address).map(|()| self.at(address))
+        })
+    }
+
+    /// A read whose byte is thrown away, which only a device would notice.
+    pub(super) fn touch(&self, address: &Word, within: &Bit) -> Result<(), Snag> {
+        self.gather(address, within, &mut |address| self.check_read(address).map(|()| 0.into()))
+            .map(drop)
+    }
+
+    pub(super) fn write(&mut self, address: &Word, byte: &Byte, within: &Bit) -> Result<(), Snag> {
+        for (address, is_there) in self.writable(address, within)? {
+            let written = is_there.or(&self.written(address));
+            let value = self.overlaid(address, &is_there, byte);
+            self.set_cell(address, Cell { value, written });
+        }
+        Ok(())
+    }
+
+    /// Stores part of the entry's state.
+    pub(crate) fn preset(
+        &mut self,
+        address: &Word,
+        source: Source,
+        within: &Bit,
+    ) -> Result<(), Snag> {
+        for (address, is_there) in self.writable(address, within)? {
+            let source = match (&source, &is_there) {
+                (source, Bit::True) => source.clone(),
+                (Source::Value(byte), _) => {
+                    Source::Value(self.overlaid(address, &is_there, byte).into())
+                }
+                (Source::Input(lane), _) => Source::Value(
+                    self.overlaid(address, &is_there, &self.base.space.byte(*lane)).into(),
+                ),
+            };
+            Rc::make_mut(&mut self.base).sources.insert(address, source);
+        }
+        Ok(())
+    }
+
+    /// Where the byte at an address has been written.
+    pub(crate) fn written(&self, address: u16) -> Bit {
+        self.cell(address).map_or(Bit::False, |cell| cell.written.clone())
+    }
+
+    pub(crate) fn addresses_written(&self) -> impl Iterator<Item = u16> {
+        let pages = self.pages.iter();
+        pages.flat_map(|(&page, own)| {
+            own.cells.keys().map(move |&low| u16::from_be_bytes([page, low]))
+        })
+    }
+
+    /// Keeps these bytes, but no longer counts them as written.
+    pub(crate) fn disown(&mut self, addresses: std::ops::Range<u16>) {
+        for address in Vec::from_iter(self.addresses_written().filter(|at| addresses.contains(at)))
+        {
+            self.set_cell(address, Cell { value: self.at(address), written: Bit::False });
+        }
+    }
+
+    /// Becomes `other` where `is_other` holds.
+    pub(crate) fn merge(&mut self, other: &Self, is_other: &Bit) {
+        for page in BTreeSet::from_iter(self.pages.keys().chain(other.pages.keys()).copied()) {
+            let sides = [self.pages.get(&page), other.pages.get(&page)];
+            if matches!(sides, [Some(own), Some(others)] if Rc::ptr_eq(own, others)) {
+                continue;
+            }
+            let lows = BTreeSet::from_iter(
+                sides.into_iter().flatten().flat_map(|own| own.cells.keys().copied()),
+            );
+            for address in lows.into_iter().map(|low| u16::from_be_bytes([page, low])) {
+                let value = Byte::select(is_other, &other.at(address), &self.at(address));
+                let written = is_other.select(&other.written(address), &self.written(address));
+                self.set_cell(address, Cell { value, written });
+            }
+        }
+    }
+
+    fn overlaid(&self, address: u16, is_there: &Bit, byte: &Byte) -> Byte {
+        match is_there {
+            Bit::True => byte.clone(),
+            _ => Byte::select(is_there, byte, &self.at(address)),
+        }
+    }
+
+    fn cell(&self, address: u16) -> Option<&Cell> {
+        let [page, low] = address.to_be_bytes();
+        self.pages.get(&page)?.cells.get(&low)
+    }
+
+    fn set_cell(&mut self, address: u16, cell: Cell) {
+        let [page, low] = address.to_be_bytes();
+        let empty = || Cells {
+            cells: BTreeMap::new(),
+            charge: Charge::new(&self.base.space, 6 * CELL_BYTES),
+        };
+        let own = Rc::make_mut(self.pages.entry(page).or_insert_with(|| empty().into()));
+        if own.cells.insert(low, cell).is_none() {
+            own.charge.add(CELL_BYTES);
+        }
+    }
+
+    fn check_read(&self, address: u16) -> Result<(), Snag> {
+        let is_special = self.base.pages[usize::from(address >> 8)] == Page::Special;
+        if is_special && address < VECTORS { Err(Snag::Special(address)) } else { Ok(()) }
+    }
+
+    /// Each value that the address takes in `within`, and where it does.
+    fn writable(&self, address: &Word, within: &Bit) -> Result<Vec<(u16, Bit)>, Snag> {
+        let mut places = Vec::new();
+        self.gather(address, within, &mut |value| {
+            match self.base.pages[usize::from(value >> 8)] {
+                Page::Ram => places.push(value),
+                Page::Rom => return Err(Snag::RomWrite(value)),
+                Page::Special => return Err(Snag::Special(value)),
+            }
+            Ok(0.into())
+        })?;
+        let is_at = |value: u16| {
+            let bits = address.bits().zip((0..16).rev());
+            bits.fold(Bit::True, |all, (bit, index)| {
+                if value >> index & 1 != 0 { all.and(bit) } else { all.and_not(bit) }
+            })
+        };
+        Ok(match places[..] {
+            [only] => vec![(only, Bit::True)],
+            _ => places.into_iter().map(|value| (value, is_at(value))).collect(),
+        })
+    }
+
+    /// What `fetch` gives for each value that the address takes in `within`, as one byte.
+    fn gather(
+        &self,
+        address: &Word,
+        within: &Bit,
+        fetch: &mut dyn FnMut(u16) -> Result<Byte, Snag>,
+    ) -> Result<Byte, Snag> {
+        match address.constant() {
+            _ if !within.is_possible() => Ok(0.into()),
+            Some(address) => fetch(address),
+            None => {
+                let byte = self.branch(&Vec::from_iter(address.bits()), 0, within, fetch)?;
+                Ok(Byte { lane: byte.lane.or(address.low.lane), ..byte })
+            }
+        }
+    }
+
+    fn branch(
+        &self,
+        bits: &[&Bit],
+        prefix: u16,
+        within: &Bit,
+        fetch: &mut dyn FnMut(u16) -> Result<Byte, Snag>,
+    ) -> Result<Byte, Snag> {
+        self.base.space.toil()?;
+        let Some((bit, rest)) = bits.split_first() else { return fetch(prefix) };
+        let mut side =
+            |value: u16, within: &Bit| self.branch(rest, prefix << 1 | value, within, fetch);
+        match (within.and_not(bit), within.and(bit)) {
+            (_, Bit::False) => side(0, within),
+            (Bit::False, _) => side(1, within),
+            (clear, set) => {
+                let low = side(0, &clear)?;
+                Ok(Byte::select(bit, &side(1, &set)?, &low))
+            }
+        }
+    }
+}
