@@ -55,8 +55,7 @@ fn samples_find_edges_and_keep_them_out_of_the_costs_on_any_number_of_cores() {
     let scratch = Scratch::with_source(
         " org $3000\nRare cmpx #$FFFF / bne no / cmpy #0 / bne no / inca\nno rts\nNever rts",
     );
-    let words =
-        "compare t.asm:Rare t.asm:Never --vary X --vary Y --set A=0 --output A --samples 20000";
+    let words = "compare t.asm:Rare t.asm:Never --vary X --vary Y --set A=0 --output A --method sample --samples 20000";
     let report = found(&scratch, words, &["X=65535 Y=0"]);
     let rare = &report["routines"][0];
     assert_eq!(report["method"], "sampled");
@@ -176,7 +175,6 @@ fn a_replay_uses_each_real_call_and_lays_another_build_over_it() {
 fn bad_options_get_one_line() {
     let scratch = Scratch::with_source(LIMITS);
     for (words, expected) in [
-        ("--method prove", "not available"),
         ("--vary A=0..=256", "8 bits"),
         ("--vary A=9..=1", "empty"),
         ("--vary A=1..9", "LOW..=HIGH"),

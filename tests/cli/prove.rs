@@ -82,11 +82,20 @@ fn a_multiply_by_shifts_equals_mul_and_its_costs_are_binomial() {
 fn fifteen_pairs_of_bytes_are_ordered_to_fit_a_few_megabytes() {
     let report = with_proofs()
         .json("compare proofs.asm:AnyBelow --vary [Left]:30 --method prove --memory-limit 20");
-    // Each pair goes on with a chance of 257/512, and the first stops it after 24 cycles.
+    // Each pair goes on with a chance of 257/512, and the first stops it after 27 cycles.
     let (stay, mut mean) = (257.0 / 512.0_f64, 0.0);
-    (0..15).for_each(|pair| mean += stay.powi(pair) * (1.0 - stay) * f64::from(24 + 19 * pair));
-    mean += stay.powi(15) * f64::from(5 + 19 * 15 + 5);
+    (0..15).for_each(|pair| mean += stay.powi(pair) * (1.0 - stay) * f64::from(27 + 22 * pair));
+    mean += stay.powi(15) * f64::from(5 + 22 * 15 + 5);
     assert!((report["routines"][0]["mean"].as_f64().unwrap() - mean).abs() < 1e-9, "{report:#}");
+}
+
+#[test]
+fn a_byte_that_meets_thirty_others_does_not_tangle_them() {
+    let words = "compare proofs.asm:AnyOver --vary A --vary [Left]:8 --vary [Left+8]:22 --method prove --time-limit 600";
+    let report = with_proofs().json(words);
+    let none_over: f64 = (1..=256).map(|count| f64::from(count).powi(30)).sum();
+    let counted: f64 = report["routines"][0]["histogram"]["430"].as_str().unwrap().parse().unwrap();
+    assert!((counted / none_over - 1.0).abs() < 1e-12, "{report:#}");
 }
 
 #[test]

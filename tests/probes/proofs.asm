@@ -42,16 +42,14 @@ pair@   lda   ,x+
         bne   pair@
 done@   rts
 
-; CountBelow: in B, how many of the 30 bytes at Left are below A.
-CountBelow
-        ldx   #Left
-        clrb
+; AnyOver: C set if any of the 30 bytes at Left is over A.
+AnyOver ldx   #Left
+        ldb   #30
 byte@   cmpa  ,x+
-        bls   next@
-        incb
-next@   cmpx  #Left+30
+        blo   done@
+        decb
         bne   byte@
-        rts
+done@   rts
 
 Left    rmb   15
 Right   rmb   15

@@ -155,7 +155,28 @@ impl Bit {
         (shares.pop().unwrap_or_default() << input_bits) >> used
     }
 
-    pub(super) fn support(&self) -> BTreeSet<u16> {
+    /// The variables that are 1 in the smallest values that make it true, taken in this order.
+    pub(super) fn smallest(&self, variables: impl Iterator<Item = u16>) -> BTreeSet<u16> {
+        let Self::Diagram(own) = self else { return BTreeSet::new() };
+        let (mut fixed, mut smallest) = (vec![None; VARIABLES.into()], BTreeSet::new());
+        let mut ones = own.satisfy(&fixed).unwrap_or_default();
+        for variable in variables {
+            fixed[usize::from(variable)] = Some(false);
+            // Values that work and have a 0 there already need no new search.
+            if ones.contains(&variable) {
+                match own.satisfy(&fixed) {
+                    Some(others) => ones = others,
+                    None => {
+                        fixed[usize::from(variable)] = Some(true);
+                        smallest.insert(variable);
+                    }
+                }
+            }
+        }
+        smallest
+    }
+
+    fn support(&self) -> BTreeSet<u16> {
         let Self::Diagram(own) = self else { return BTreeSet::new() };
         own.bdd.pointers().skip(2).map(|node| own.bdd.var_of(node).to_index() as u16).collect()
     }
@@ -191,6 +212,30 @@ impl Bit {
 }
 
 impl Diagram {
+    /// The variables that are 1 along some way to true that respects `fixed`.
+    fn satisfy(&self, fixed: &[Option<bool>]) -> Option<BTreeSet<u16>> {
+        let (bdd, mut is_seen) = (&self.bdd, vec![false; self.bdd.size()]);
+        // Each node on the way, and how many of its two branches have been tried.
+        let mut way = vec![(bdd.root_pointer(), 0)];
+        self.charge.space.toil().ok()?;
+        while let Some((node, tried)) = way.pop() {
+            if node.is_one() {
+                let ones = way.iter().filter(|(_, tried)| *tried == 2);
+                return Some(ones.map(|(node, _)| bdd.var_of(*node).to_index() as u16).collect());
+            } else if node.is_zero() || tried == 2 {
+                continue;
+            }
+            way.push((node, tried + 1));
+            let next = if tried == 0 { bdd.low_link_of(node) } else { bdd.high_link_of(node) };
+            if fixed[bdd.var_of(node).to_index()] != Some(tried == 0)
+                && !std::mem::replace(&mut is_seen[next.to_index()], true)
+            {
+                way.push((next, 0));
+            }
+        }
+        None
+    }
+
     fn apply(
         &self,
         other: &Self,

@@ -102,22 +102,20 @@ impl Space {
     /// The values of `bits`, each a lane and a bit of it, that make `condition` true and are the
     /// smallest in that order. Those that are missing are 0.
     pub(crate) fn smallest(
-        self: &Rc<Self>,
+        &self,
         condition: &Bit,
         bits: impl Iterator<Item = (Lane, usize)>,
     ) -> HashMap<Lane, u8> {
-        let (mut condition, support, mut ones) =
-            (condition.clone(), condition.support(), HashMap::new());
-        for (lane, bit) in bits {
-            let variable = self.order.borrow().known_variables(lane).map(|all| all[bit]);
-            if let Some(variable) = variable.filter(|variable| support.contains(variable)) {
-                match condition.and_not(&Bit::variable(self, variable)) {
-                    Bit::False => *ones.entry(lane).or_default() |= 1 << bit,
-                    narrower => condition = narrower,
-                }
-            }
+        let order = self.order.borrow();
+        let bits = Vec::from_iter(
+            bits.filter_map(|(lane, bit)| Some((lane, bit, order.known_variables(lane)?[bit]))),
+        );
+        let values = condition.smallest(bits.iter().map(|&(.., variable)| variable));
+        let mut bytes = HashMap::new();
+        for (lane, bit, _) in bits.into_iter().filter(|(.., variable)| values.contains(variable)) {
+            *bytes.entry(lane).or_default() |= 1 << bit;
         }
-        ones
+        bytes
     }
 
     pub(super) fn meet(&self, left: Lane, right: Lane) {
