@@ -422,4 +422,10 @@ FirstBoxes
         ifdef CARTRIDGE
         fill  $FF,$E000-*         ; an 8K ROM
         endc
+
+; For the window: each box, where a block is 4 by 2 pixels.
+;! box 4*[@+ACROSS], 16+2*[@+DOWN], 4*[@+ACROSS+SIZE], 2*[@+DOWN+SIZE] for BOX_COUNT at BoxList step BOX_BYTES
+;! picture Page A: PAGE_A
+;! picture Page B: PAGE_B
+
         end   Start

@@ -128,4 +128,17 @@ block@  pshu  x,y
         ifdef CARTRIDGE
         fill  $FF,$10000-*        ; a 16K ROM
         endc
+
+; For the window: the boxes that BoxScan tests, where a unit is two pixels, and the buffers.
+;! box 2*[PlayerX], [PlayerY], 2*PLAYER_WIDTH, PLAYER_HEIGHT
+;! box 2*[@], [@+OBJECT_Y], 16, 10 for [PickupCount] at Pickups step OBJECT_BYTES if [@+OBJECT_KIND]
+;! box 2*[@], [@+OBJECT_Y], 8, 6 for [DropCount] at Drops step OBJECT_BYTES if [@+OBJECT_KIND]
+;! box 2*[Ball], [Ball+1], 16, 8 if [Ball+OBJECT_KIND]
+;! box 2*[Bird], [Bird+1], 16, 6 if [Bird+OBJECT_KIND]
+;! picture Frame buffer: FRAME_BUFFER
+;! picture Clean buffer: CLEAN_BUFFER
+;! picture Differences: FRAME_BUFFER against CLEAN_BUFFER
+;! picture Strips: CollisionBuffer size 3, STRIPS
+;! picture Mask: [PlayerMask]:2 size 3, STRIPS
+
         end   Start

@@ -85,4 +85,10 @@ clear@  stu   ,x++
         ifdef CARTRIDGE
         fill  $FF,$E000-*         ; an 8K ROM
         endc
+
+; For the window: the boxes that are tested, where a unit is two pixels.
+;! box 2*[PlayerX], SHIP_Y-SKY_TOP, 2*SHIP_WIDTH, SHIP_HEIGHT if ![PlayerDead]
+;! box 2*[BulletX], [BulletY]-SKY_TOP, 2*BULLET_WIDTH, BULLET_HEIGHT if [BulletActive]
+;! box 2*[@+ENEMY_X], [@+ENEMY_Y]-SKY_TOP, 2*[@+ENEMY_WIDTH], [@+ENEMY_HEIGHT] for MAX_ENEMIES at Enemies step ENEMY_BYTES if [@+ENEMY_ACTIVE]
+
         end   Start

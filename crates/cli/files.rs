@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -73,12 +73,20 @@ pub(crate) fn check_outputs<'a>(
 }
 
 /// A full disk or a kill leaves any earlier file as it was.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = if is_stream(path) { fs::write(path, bytes) } else { replace(path, bytes) };
+pub(crate) fn write(path: &Path, mut bytes: &[u8]) -> Result<()> {
+    write_from(path, &mut bytes)
+}
+
+/// Like [`write`], for more than should be held in memory.
+pub(crate) fn write_from(path: &Path, source: &mut dyn Read) -> Result<()> {
+    let written = match is_stream(path) {
+        true => File::create(path).and_then(|mut stream| io::copy(source, &mut stream).map(drop)),
+        false => replace(path, source),
+    };
     written.map_err(|error| cannot_write(path, &error))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, source: &mut dyn Read) -> io::Result<()> {
     let target = resolve(path)?;
     let directory = target.parent().unwrap_or(&target);
     // Made by hand, since the library's own files are private to their owner.
@@ -86,7 +94,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Ok(earlier) = fs::metadata(&target) {
         file.as_file().set_permissions(earlier.permissions())?;
     }
-    file.write_all(bytes)?;
+    io::copy(source, &mut file)?;
     file.as_file().sync_all()?;
     file.persist(&target).map(drop).map_err(|failure| failure.error)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use cyclescope_assembler::{Assembly, Loader, Options};
-use cyclescope_debugger::SavedState;
+use cyclescope_debugger::{SavedState, Sources};
 use cyclescope_image::{Image, LoadOptions, assemble_file};
 use cyclescope_machine::Model;
 use cyclescope_runner::{Ending, Rom, Script, Session, Setup};
@@ -90,6 +90,11 @@ impl Project {
     pub(crate) fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
         let files = if self.is_builtin { &self.options.symbols } else { files };
         [files, &self.options.roms, &self.options.patches, self.settings.as_slice()].concat()
+    }
+
+    /// A built-in example's patches are on disk.
+    pub(crate) fn sources(&self, session: &Session) -> Sources {
+        Sources::new(session, &|path| self.loader().read(path).or_else(|_| Disk.read(path)).ok())
     }
 
     pub(crate) fn loader(&self) -> &'static dyn Loader {

@@ -2,10 +2,13 @@
 
 mod arguments;
 mod builtin;
+mod capture;
 mod commands;
 mod compare;
 mod dap;
+mod desk;
 mod files;
+mod interrupt;
 mod loading;
 mod picture;
 mod profile;
@@ -13,6 +16,8 @@ mod prompt;
 mod settings;
 mod terminal;
 mod toml_file;
+#[cfg(feature = "window")]
+mod workshop;
 
 use std::process::ExitCode;
 
@@ -71,6 +76,10 @@ fn main() -> ExitCode {
         Err(error) => Err(anyhow::Error::msg(arguments::one_line(&error))),
     };
     match result {
+        Ok(_) if interrupt::is_pressed() => {
+            terminal::notice("interrupted; the report covers the time until then");
+            ExitCode::from(interrupt::STATUS)
+        }
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Finding(finding)) => {
             terminal::notice(&finding);

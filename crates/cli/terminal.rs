@@ -24,9 +24,13 @@ pub(crate) fn notice(text: &str) {
 }
 
 pub(crate) fn error(error: &anyhow::Error) {
+    diagnostics(&error_text(error));
+}
+
+pub(crate) fn error_text(error: &anyhow::Error) -> String {
     match (error.downcast_ref(), error.downcast_ref::<Diagnostics>()) {
-        (Some(ImageError::Source(found)), _) | (_, Some(found)) => diagnostics(&found.to_string()),
-        _ => diagnostics(&format!("error: {}", printable(&format!("{error:#}")))),
+        (Some(ImageError::Source(found)), _) | (_, Some(found)) => found.to_string(),
+        _ => format!("error: {}", printable(&format!("{error:#}"))),
     }
 }
 

@@ -4,6 +4,7 @@ mod asm;
 mod bad_input;
 mod boxes;
 mod call;
+mod capture;
 mod cavern;
 mod collision;
 mod compare;

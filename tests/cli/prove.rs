@@ -91,9 +91,9 @@ fn fifteen_pairs_of_bytes_are_ordered_to_fit_a_few_megabytes() {
 
 #[test]
 fn a_byte_that_meets_thirty_others_does_not_tangle_them() {
-    let words = "compare proofs.asm:AnyOver --vary A --vary [Left]:8 --vary [Left+8]:22 --method prove --time-limit 600";
+    let words = "compare proofs.asm:AnyOver --vary A=0..=31 --vary [Left]:30 --method prove --time-limit 600";
     let report = with_proofs().json(words);
-    let none_over: f64 = (1..=256).map(|count| f64::from(count).powi(30)).sum();
+    let none_over: f64 = (1..=32).map(|count| f64::from(count).powi(30)).sum();
     let counted: f64 = report["routines"][0]["histogram"]["430"].as_str().unwrap().parse().unwrap();
     assert!((counted / none_over - 1.0).abs() < 1e-12, "{report:#}");
 }

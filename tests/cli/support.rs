@@ -63,6 +63,7 @@ impl Scratch {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cyclescope"));
         command.args(words.split_whitespace().map(|word| word.replace('␣', " ")));
         command.current_dir(self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env("XDG_STATE_HOME", self.path("state"));
         command
     }
 

@@ -48,7 +48,7 @@ fn straight(game: &Game, edits: &[(u64, Edit)], end: u64) -> Session {
                 session.machine_mut().registers_mut().set(*register, *value)
             }
             Edit::Memory(address, bytes) => session.machine_mut().poke(*address, bytes[0]),
-            Edit::Input(input) => session.apply(*input),
+            Edit::Input(input) => session.machine_mut().apply(*input),
             _ => unreachable!(),
         }
     }

@@ -1,21 +1,21 @@
 //! `debug`, and the opening of a program for any of the debugger's fronts.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use cyclescope_assembler::Loader;
-use cyclescope_debugger::{Debugger, Edit, Host, Motion, Sources, Stop};
+use cyclescope_debugger::{Debugger, Edit, Motion, Stop};
 use cyclescope_expr::State;
-use cyclescope_machine::{Artifacts, Picture};
+use cyclescope_machine::Artifacts;
 
 use super::Outcome;
 use super::call::{assignments, call_of, split_routine};
 use crate::arguments::{Loading, Starting, one_of};
-use crate::files::{self, Disk};
+use crate::desk::Desk;
+use crate::files;
 use crate::loading::{self, Loaded, PATIENCE_FIELDS};
-use crate::picture::{ARTIFACTS, png, usual_artifacts};
+use crate::picture::{ARTIFACTS, usual_artifacts};
 use crate::prompt::{self, Line};
 
 #[derive(Args)]
@@ -46,14 +46,6 @@ pub(crate) struct Target {
     starting: Starting,
     #[command(flatten)]
     loading: Loading,
-}
-
-/// The user's files, and the flag by which a front cancels a command.
-pub(crate) struct Desk {
-    /// No command may overwrite these.
-    inputs: Vec<PathBuf>,
-    artifacts: Artifacts,
-    cancelled: &'static AtomicBool,
 }
 
 pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
@@ -90,8 +82,7 @@ impl Target {
             loading::load(image, &self.loading, &self.starting)?;
         // A state may be saved over the one that the session started from.
         inputs.retain(|input| Some(input) != self.starting.state.as_ref());
-        let sources =
-            Sources::new(&session, &|path| project.loader().read(path).or(Disk.read(path)).ok());
+        let sources = project.sources(&session);
         let artifacts = self.artifacts.unwrap_or(usual_artifacts(session.machine().model()));
         let desk = Desk { inputs, artifacts, cancelled };
         let sets = assignments(&self.assignments, &session)?;
@@ -138,24 +129,5 @@ impl Target {
             Stop::Trouble(ending) => debugger.session().explain(ending),
             _ => Some(loading::missed(text)),
         })
-    }
-}
-
-impl Host for Desk {
-    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        files::read(path).map_err(|error| format!("{error:#}"))
-    }
-
-    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
-        let checked = files::check_outputs([&path.to_owned()], &self.inputs);
-        checked.and_then(|()| files::write(path, bytes)).map_err(|error| format!("{error:#}"))
-    }
-
-    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
-        self.write(path, &png(picture, self.artifacts).map_err(|error| error.to_string())?)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
     }
 }

@@ -6,19 +6,22 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use cyclescope_expr::{Parser, Place};
 use cyclescope_machine::Artifacts;
-use cyclescope_measure::Run;
-use cyclescope_runner::{Ending, Session};
+use cyclescope_measure::{Plan, Run};
+use cyclescope_runner::{Breakpoint, Ending, Script, Session};
 use serde_json::json;
 
 use super::Outcome;
 use crate::arguments::{self, Loading, Starting, one_of};
 use crate::builtin::DEFAULT_EXAMPLE;
+use crate::capture::{Capture, Gif, SOUND_RATE, Wav};
 use crate::loading::{self, Loaded, PATIENCE_FIELDS, Project};
 use crate::picture::{ARTIFACTS, png, usual_artifacts};
 use crate::profile::{Report, Reporting, Subject};
-use crate::{files, terminal};
+use crate::{files, interrupt, terminal};
 
 const HEADLESS_FIELDS: u64 = 600;
+/// How often a headless run looks for Ctrl-C.
+const FIELDS_BETWEEN_LOOKS: u64 = 200;
 
 #[derive(Args)]
 pub(crate) struct RunArguments {
@@ -40,14 +43,14 @@ pub(crate) struct ProfileArguments {
     running: Running,
 }
 
-#[derive(Args)]
-struct Running {
+#[derive(Args, Clone, Default)]
+pub(crate) struct Running {
     /// No window and no throttle; every field is still drawn
     #[arg(long)]
     headless: bool,
     /// Stop after this many fields [default without a window: 600, or 36000 with --until]
     #[arg(long, value_name = "N", value_parser = arguments::count)]
-    frames: Option<u64>,
+    pub(crate) frames: Option<u64>,
     /// Stop when PC gets here
     #[arg(long, value_name = "EXPR [if EXPR]")]
     until: Option<String>,
@@ -57,6 +60,12 @@ struct Running {
     /// Save the last finished field, 320x240
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
+    /// Save every field as an animation
+    #[arg(long, value_name = "FILE.gif")]
+    gif: Option<PathBuf>,
+    /// Save the sound
+    #[arg(long, value_name = "FILE.wav")]
+    wav: Option<PathBuf>,
     /// NTSC colour in 256x192 [default: blue, or off on a PAL machine]
     #[arg(long, value_parser = one_of(ARTIFACTS), ignore_case = true)]
     artifacts: Option<Artifacts>,
@@ -67,11 +76,25 @@ struct Running {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    starting: Starting,
+    pub(crate) starting: Starting,
     #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
     reporting: Reporting,
+}
+
+/// A program at the start of its run, with the options that depend on its symbols.
+pub(crate) struct Ready {
+    pub(crate) session: Session,
+    pub(crate) project: Project,
+    pub(crate) until: Option<Breakpoint>,
+    pub(crate) plan: Plan,
+    pub(crate) artifacts: Artifacts,
+    #[cfg_attr(
+        not(feature = "window"),
+        expect(dead_code, reason = "only the window watches them")
+    )]
+    pub(crate) inputs: Vec<PathBuf>,
 }
 
 pub(crate) fn run(arguments: &RunArguments) -> Result<Outcome> {
@@ -84,101 +107,153 @@ pub(crate) fn profile(arguments: &ProfileArguments) -> Result<Outcome> {
 }
 
 impl Running {
-    fn execute(&self, image: &Path, windowed: bool, profiled: bool) -> Result<Outcome> {
-        let Loaded { mut session, mut inputs, .. } =
+    /// Loads the program and runs it to its start, or gives the finding that it does not get there.
+    /// Every option is tried first, so that a mistake does not cost a run.
+    pub(crate) fn prepare(
+        &self,
+        image: &Path,
+        input: Option<Script>,
+    ) -> Result<Result<Ready, String>> {
+        let Loaded { mut session, mut inputs, project, .. } =
             loading::load(image, &self.loading, &self.starting)?;
         let until = self.until.as_ref().map(|text| {
             session.breakpoint(text).map_err(|error| anyhow!("--until {text}: {error}"))
         });
-        let until = until.transpose()?;
-        let dumps = self
-            .dumps
+        let (until, dumps) = (until.transpose()?, self.dumps(&session)?);
+        let plan = Report::prepare(&self.reporting, &session)?.plan().clone();
+        let outputs = dumps
             .iter()
-            .map(|text| dump(text, &session).with_context(|| format!("--dump {text}")));
-        let dumps = dumps.collect::<Result<Vec<_>>>()?;
-        let report = Report::prepare(&self.reporting, &session)?;
+            .map(|(_, path)| path)
+            .chain([&self.record, &self.screenshot, &self.gif, &self.wav].into_iter().flatten());
         inputs.extend(self.reporting.input().cloned());
-        let outputs =
-            dumps.iter().map(|(_, path)| path).chain(&self.record).chain(&self.screenshot);
         files::check_outputs(outputs.chain(self.reporting.outputs()), &inputs)?;
-
-        if self.record.is_some() {
-            session.record();
+        if let Some(input) = input {
+            session.play(input);
         }
         if let Some(finding) = loading::run_to_start(&mut session, &self.starting)? {
-            return Ok(Outcome::Finding(finding));
+            return Ok(Err(finding));
         }
         let artifacts = self.artifacts.unwrap_or(usual_artifacts(session.machine().model()));
-        let mut run = if profiled {
-            Run::with_plan(session, until, report.plan())
-        } else {
-            Run::new(session, until, false)
-        };
-        if !(windowed && self.play_in_window(&mut run, image, artifacts)) {
-            run.end_after(self.headless_fields());
-            run.advance(u64::MAX);
+        Ok(Ok(Ready { session, project, until, plan, artifacts, inputs }))
+    }
+
+    /// Only the options that are about the machine.
+    #[cfg(feature = "window")]
+    pub(crate) fn for_another_program(&self) -> Self {
+        let Loading { machine, ram, roms, .. } = self.loading.clone();
+        Self {
+            artifacts: self.artifacts,
+            loading: Loading { machine, ram, roms, ..Loading::default() },
+            ..Self::default()
         }
+    }
+
+    fn execute(&self, image: &Path, windowed: bool, profiled: bool) -> Result<Outcome> {
+        let ready = match self.prepare(image, None)? {
+            Ok(ready) => ready,
+            Err(finding) => return Ok(Outcome::Finding(finding)),
+        };
+        let (model, artifacts) = (ready.session.machine().model(), ready.artifacts);
+        let mut capture = Capture::default();
+        capture.gif = self.gif.as_ref().map(|path| Gif::new(path, artifacts, model)).transpose()?;
+        capture.wav = self.wav.as_deref().map(Wav::new).transpose()?;
+        interrupt::catch();
+        let in_window =
+            windowed.then(|| self.play_in_window(image, &ready, profiled, &mut capture)).flatten();
+        let (run, last_image, recording) = in_window.unwrap_or_else(|| {
+            let run = self.play_headless(&ready, profiled, &mut capture);
+            let recording = run.session().played();
+            (run, image.to_owned(), recording)
+        });
 
         // The files first: a recording is worth more than a report.
-        self.save(run.session(), &dumps, artifacts)?;
+        if let Some(path) = &self.record {
+            files::write(path, recording.to_string().as_bytes())?;
+        }
+        if let Some(path) = &self.screenshot {
+            files::write(path, &png(run.session().machine().picture(), artifacts)?)?;
+        }
+        capture.finish()?;
+        if last_image == image {
+            return self.report(&run, &ready.project, artifacts);
+        }
+        // The other options name symbols of a program that has been replaced.
+        let plain = Self { json: self.json, ..Self::default() };
+        plain.report(&run, &ready.project, artifacts)
+    }
+
+    fn report(&self, run: &Run, project: &Project, artifacts: Artifacts) -> Result<Outcome> {
+        for (place, path) in self.dumps(run.session())? {
+            let location = place
+                .locate(run.session())
+                .with_context(|| format!("--dump to {}", path.display()))?;
+            files::write(&path, &location.bytes(run.session()))?;
+        }
         let broken_budgets = if let Some(profile) = run.profile() {
-            let sources = || Ok(Project::open(image, &self.loading)?.loader());
             let screenshot = || png(run.session().machine().picture(), artifacts);
             let subject = Subject {
-                run: &run,
+                run,
                 profile,
-                summary: summary(&run),
-                sources: &sources,
+                summary: summary(run),
+                sources: project.loader(),
                 screenshot: &screenshot,
             };
-            report.deliver(&subject, self.json)?
+            Report::prepare(&self.reporting, run.session())?.deliver(&subject, self.json)?
         } else {
-            self.report_length(&run)?;
+            self.report_length(run)?;
             Vec::new()
         };
         if let Some(notice) = run.notice() {
             terminal::notice(&notice);
         }
-        let findings = Vec::from_iter(self.finding(&run).into_iter().chain(broken_budgets));
+        let findings = Vec::from_iter(self.finding(run).into_iter().chain(broken_budgets));
         Ok((!findings.is_empty()).then(|| findings.join("; ")).into())
+    }
+
+    fn dumps(&self, session: &Session) -> Result<Vec<(Place, PathBuf)>> {
+        self.dumps
+            .iter()
+            .map(|text| dump(text, session).with_context(|| format!("--dump {text}")))
+            .collect()
     }
 
     fn headless_fields(&self) -> u64 {
         self.frames.unwrap_or(if self.until.is_some() { PATIENCE_FIELDS } else { HEADLESS_FIELDS })
     }
 
-    /// Returns whether there was a window.
-    fn play_in_window(&self, run: &mut Run, image: &Path, artifacts: Artifacts) -> bool {
-        run.end_after(self.frames.unwrap_or(u64::MAX));
-        let shown =
-            show_window(run, image, artifacts, self.frames.is_some() || self.until.is_some());
-        if let Err(cause) = &shown {
-            terminal::notice(&format!(
-                "{cause}, so running {} fields headless",
-                self.headless_fields()
-            ));
+    fn play_headless(&self, ready: &Ready, profiled: bool, capture: &mut Capture) -> Run {
+        let mut run =
+            Run::new(ready.session.clone(), ready.until.clone(), profiled.then_some(&ready.plan));
+        run.end_after(self.headless_fields());
+        run.session_mut().machine_mut().record_sound(capture.wav.is_some().then_some(SOUND_RATE));
+        while run.ending().is_none() && !interrupt::is_pressed() {
+            run.advance(if capture.is_wanted() { 1 } else { FIELDS_BETWEEN_LOOKS });
+            let samples = run.session_mut().machine_mut().take_samples();
+            capture.add_field(run.session().machine().picture(), &samples);
         }
-        shown.is_ok()
+        run
     }
 
-    fn save(
+    /// The run, the image that it ended with, and its input. None if there is no window.
+    fn play_in_window(
         &self,
-        session: &Session,
-        dumps: &[(Place, PathBuf)],
-        artifacts: Artifacts,
-    ) -> Result<()> {
-        if let Some((path, recording)) = self.record.as_ref().zip(session.recording()) {
-            files::write(path, recording.to_string().as_bytes())?;
-        }
-        if let Some(path) = &self.screenshot {
-            files::write(path, &png(session.machine().picture(), artifacts)?)?;
-        }
-        for (place, path) in dumps {
-            let location =
-                place.locate(session).with_context(|| format!("--dump to {}", path.display()))?;
-            files::write(path, &location.bytes(session))?;
-        }
-        Ok(())
+        image: &Path,
+        ready: &Ready,
+        profiled: bool,
+        capture: &mut Capture,
+    ) -> Option<(Run, PathBuf, Script)> {
+        #[cfg(feature = "window")]
+        let cause = match crate::workshop::play(self, image, ready, profiled, capture) {
+            Ok(played) => return Some(played),
+            Err(cause) => cause,
+        };
+        #[cfg(not(feature = "window"))]
+        let (cause, ..) = ("this build has no window", image, ready, profiled, capture);
+        terminal::notice(&format!(
+            "{cause}, so running {} fields headless",
+            self.headless_fields()
+        ));
+        None
     }
 
     fn report_length(&self, run: &Run) -> Result<()> {
@@ -202,25 +277,6 @@ fn summary(run: &Run) -> String {
     let (frames, cycles, model) = (run.fields(), run.cycles(), run.session().machine().model());
     let plural = if frames == 1 { "" } else { "s" };
     format!("{frames} field{plural}, {cycles} cycles, on a {}", model.name())
-}
-
-#[cfg(feature = "window")]
-fn show_window(
-    run: &mut Run,
-    image: &Path,
-    artifacts: Artifacts,
-    close_at_end: bool,
-) -> Result<()> {
-    let mut options = cyclescope_window::Options::default();
-    let name = image.file_name().unwrap_or_default().to_string_lossy();
-    options.name = cyclescope_assembler::text::printable(&name).into_owned();
-    (options.artifacts, options.close_at_end) = (artifacts, close_at_end);
-    Ok(cyclescope_window::show(run, &options)?)
-}
-
-#[cfg(not(feature = "window"))]
-fn show_window(_: &mut Run, _: &Path, _: Artifacts, _: bool) -> Result<()> {
-    bail!("this build has no window")
 }
 
 /// Reads `PLACE=FILE`, and tries the place now so that a mistake does not cost a whole run.

@@ -16,7 +16,7 @@ use super::client::Client;
 use super::program::refuse_stream;
 use super::server::Server;
 use super::{THREAD, memory, variables};
-use crate::commands::debug::Desk;
+use crate::desk::Desk;
 
 /// A command that takes longer shows as a run, so that the editor offers to pause it.
 const LONG_COMMAND: Duration = Duration::from_millis(250);

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use super::sources::{Conventions, SourceFiles};
 use crate::arguments::one_line;
 use crate::builtin::Example;
-use crate::commands::debug::{Desk, Target};
+use crate::commands::debug::Target;
+use crate::desk::Desk;
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -38,7 +38,7 @@ struct Unlisted(BTreeMap<u16, Instruction>);
 pub(super) fn listings(subject: &Subject, views: &Views) -> Result<Vec<Listing>> {
     let session = subject.run.session();
     let mut unlisted = Unlisted(views.instructions.iter().map(|ran| (ran.address, *ran)).collect());
-    let mut listings = sources(session, (subject.sources)()?, &mut unlisted);
+    let mut listings = sources(session, subject.sources, &mut unlisted);
     let extents = session.image().contents.extents();
     let is_in_program = |&address: &u16| extents.iter().any(|at| at.contains(&address.into()));
     if listings.is_empty() || unlisted.0.keys().any(is_in_program) {

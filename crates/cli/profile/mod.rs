@@ -36,7 +36,7 @@ pub(crate) struct Subject<'a> {
     pub(crate) profile: Profile,
     pub(crate) summary: String,
     /// Where its source files are.
-    pub(crate) sources: &'a dyn Fn() -> Result<&'static dyn Loader>,
+    pub(crate) sources: &'a dyn Loader,
     /// Its last field, as a PNG file.
     pub(crate) screenshot: &'a dyn Fn() -> Result<Vec<u8>>,
 }
@@ -62,7 +62,9 @@ impl<'a> Report<'a> {
 
     /// Saves the files and prints the report. Returns the budgets that were not kept.
     pub(crate) fn deliver(&self, subject: &Subject, as_json: bool) -> Result<Vec<String>> {
-        let (options, profile, views) = (self.options, &subject.profile, subject.run.views());
+        let (options, profile) = (self.options, &subject.profile);
+        // The window makes views for itself, asked for or not.
+        let views = self.plan.views.then(|| subject.run.views()).flatten();
         let mut listings = Vec::new();
         if let Some(path) = &options.csv {
             files::write(path, exports::csv(profile).as_bytes())?;

@@ -8,7 +8,7 @@ use cyclescope_image::Region;
 use cyclescope_measure::Plan;
 use cyclescope_runner::Session;
 
-#[derive(Args)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Profile")]
 pub(crate) struct Reporting {
     /// Measure inline code like a routine (repeatable)

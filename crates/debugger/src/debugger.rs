@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use cyclescope_expr::{Location, State};
-use cyclescope_measure::{CallStack, Frame, OpenCall};
-use cyclescope_runner::Session;
+use cyclescope_machine::Input;
+use cyclescope_measure::{CallStack, Counter, Frame, OpenCall, Plan};
+use cyclescope_runner::{Script, Session};
 
 use crate::history::History;
 use crate::moment::Moment;
@@ -16,6 +17,10 @@ pub struct Debugger {
     pub(crate) history: History,
     pub(crate) points: Points,
     pub(crate) patience: u64,
+    /// A moment that follows the present at a distance.
+    pub(crate) trail: Option<Moment>,
+    /// `None` until counting starts, and then what is profiled, if anything.
+    plan: Option<Option<Plan>>,
     sources: Sources,
 }
 
@@ -38,7 +43,15 @@ impl Debugger {
         let calls = CallStack::new(session.machine());
         let now = Moment::new(session, calls, call);
         let (points, patience) = (Points::default(), u64::MAX);
-        Self { history: History::new(&now), now, points, patience, sources }
+        Self {
+            history: History::new(&now),
+            now,
+            points,
+            patience,
+            trail: None,
+            plan: None,
+            sources,
+        }
     }
 
     /// The present moment.
@@ -86,7 +99,12 @@ impl Debugger {
             }
             _ => Vec::new(),
         };
+        let breaks_count = self.now.tick() < self.history.frontier().0 || edit == Edit::Reset;
+        self.trail.take_if(|trail| trail.tick() > self.now.tick());
         self.history.edit(&mut self.now, edit, old);
+        if breaks_count {
+            self.restart_count();
+        }
         Ok(())
     }
 
@@ -130,14 +148,54 @@ impl Debugger {
         let session = state.applied_to(&self.now.session)?;
         let call = self.history.first().track.call.clone();
         self.now = Moment::new(session, state.calls()?, call);
-        self.history = History::new(&self.now);
+        (self.history, self.trail) = (History::new(&self.now), None);
+        self.restart_count();
         Ok(())
     }
 
-    /// Makes the present the first moment of history.
-    pub fn forget_history(&mut self) {
-        self.now.track.edits_applied = 0;
-        self.history = History::new(&self.now);
+    /// Goes to the end of history, and counts new time from there. A reset, a restored state or
+    /// an edit in the past starts the count again.
+    pub fn start_count(&mut self, plan: Option<Plan>) {
+        self.seek(u64::MAX);
+        self.plan = Some(plan);
+        self.restart_count();
+    }
+
+    /// The count up to the end of history, wherever the present is.
+    pub fn counter(&self) -> Option<&Counter> {
+        self.history.fresh.counter.as_ref()
+    }
+
+    /// The user's own input up to now, oldest first, each with its field.
+    pub fn inputs(&self) -> impl Iterator<Item = (u64, Input)> {
+        let session = &self.now.session;
+        let (start, length) =
+            (session.start_of_field(0), session.machine().model().ticks_per_field());
+        self.history.edits_before(&self.now).iter().filter_map(move |entry| match entry.edit {
+            Edit::Input(input) => Some(((entry.tick - start) / length, input)),
+            _ => None,
+        })
+    }
+
+    /// All input up to now. It replays exactly if each was made at the start of a field.
+    pub fn recording(&self) -> Script {
+        self.inputs().chain(self.now.session.played().events().iter().copied()).collect()
+    }
+
+    /// Collects sound at this many samples a second, until the next seek or motion back.
+    pub fn record_sound(&mut self, rate: Option<u32>) {
+        self.now.session.machine_mut().record_sound(rate);
+    }
+
+    /// The samples since the last call.
+    pub fn take_samples(&mut self) -> Vec<f32> {
+        self.now.session.machine_mut().take_samples()
+    }
+
+    fn restart_count(&mut self) {
+        let machine = self.now.session.machine();
+        self.history.fresh.counter =
+            self.plan.as_ref().map(|plan| Counter::new(machine, plan.as_ref()));
     }
 
     pub(crate) fn stack_of(&self, frames: &[Frame], pc: u16) -> Vec<StackFrame> {

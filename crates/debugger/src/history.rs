@@ -32,7 +32,7 @@ pub(crate) struct History {
     spacing: u64,
     budget: usize,
     size: usize,
-    fresh: Fresh,
+    pub(crate) fresh: Fresh,
     nearby: Option<Moment>,
     no_filter: Filter,
 }
@@ -66,7 +66,7 @@ impl Checkpoint {
 impl History {
     pub(crate) fn new(first: &Moment) -> Self {
         let mut history = Self {
-            first: first.clone(),
+            first: first.muted(),
             checkpoints: Vec::new(),
             journal: Vec::new(),
             frontier: first.tick(),
@@ -156,6 +156,7 @@ impl History {
 
     /// Goes to the first moment at or after `tick`, pictures included. `now` has its own right.
     pub(crate) fn seek(&mut self, now: &mut Moment, tick: u64) {
+        now.session.machine_mut().record_sound(None);
         let tick = tick.clamp(self.first.tick(), self.frontier);
         let redraw = REDRAW_FIELDS * now.session.machine().model().ticks_per_field();
         let index = self.checkpoint_by(tick.saturating_sub(redraw + NEARBY_TICKS));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use cyclescope_expr::Location;
 use cyclescope_m6809::{Registers, Step};
-use cyclescope_machine::{Access, BusCycle, Machine};
+use cyclescope_machine::{Access, Beam, BusCycle, Machine};
 
 use crate::history::Entry;
 use crate::moment::Track;
@@ -64,7 +64,44 @@ impl Executed {
     }
 }
 
+/// A stretch of time in one routine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spell {
+    /// The tick at which it began. It lasts until the next.
+    pub start: u64,
+    /// The innermost routine's first instruction. The code outside any call has none.
+    pub entry: Option<u16>,
+    /// Whether the CPU was waiting for an interrupt.
+    pub is_idle: bool,
+}
+
 impl Debugger {
+    /// What ran from about this many ticks ago until now. Asking at every field is cheap.
+    pub fn spells(&mut self, ticks: u64) -> Vec<Spell> {
+        // An instruction that is under way at the start belongs to the answer too.
+        let start = self.now.tick().saturating_sub(ticks + Beam::TICKS_PER_LINE);
+        let trail = self.trail.get_or_insert_with(|| self.now.muted());
+        self.history.seek(trail, start);
+        let spell = |machine: &Machine, track: &Track| Spell {
+            start: machine.tick(),
+            entry: track.calls.frames().last().map(|frame| frame.entry),
+            is_idle: !machine.cpu().is_running(),
+        };
+        let (mut scout, mut filter) = (trail.clone(), Filter::default());
+        let mut spells = vec![spell(scout.session.machine(), &scout.track)];
+        filter.add_every_step();
+        self.history.replay(&mut scout, self.now.tick(), &filter, &mut |_, machine, track| {
+            let new = spell(machine, track);
+            if spells.last().is_none_or(|old| (old.entry, old.is_idle) != (new.entry, new.is_idle))
+            {
+                spells.push(new);
+            }
+            ControlFlow::Continue(())
+        });
+        spells
+    }
+
     /// The latest `count` writes, latest first. If it is cancelled, those found by then.
     pub fn who(
         &self,
@@ -84,7 +121,7 @@ impl Debugger {
         addresses(location).for_each(|address| wanted.insert(address));
         let wanted = matches!(location, Location::Memory(..)).then_some(&wanted);
 
-        let (mut found, mut scout, mut start) = (Vec::new(), self.now.clone(), self.now.tick());
+        let (mut found, mut scout, mut start) = (Vec::new(), self.now.muted(), self.now.tick());
         while found.len() < count
             && !is_cancelled()
             && let Some(end) = self.history.stretch_before(&mut scout, start, wanted)
@@ -112,7 +149,7 @@ impl Debugger {
     pub fn trace(&self, count: usize, is_cancelled: &dyn Fn() -> bool) -> Vec<Executed> {
         let (filter, entry_cycle) = (Filter::everything(), self.now.session.entry_cycle());
         let (mut found, mut scout, mut start) =
-            (VecDeque::new(), self.now.clone(), self.now.tick());
+            (VecDeque::new(), self.now.muted(), self.now.tick());
         // One more than is wanted, since a stretch may start in the middle of a wait.
         while found.len() <= count
             && !is_cancelled()

@@ -18,7 +18,7 @@ mod written;
 
 pub use console::{CommandError, Completions, Console, Host, Reply};
 pub use debugger::{Debugger, StackFrame};
-pub use inquiry::{Executed, Subject, Write};
+pub use inquiry::{Executed, Spell, Subject, Write};
 pub use moment::{Edit, EditError};
 pub use motion::{Motion, Stop};
 pub use points::{Cause, Change, Hit, Point, Points, Trigger};

@@ -53,6 +53,13 @@ impl Moment {
         Self { session, track: Track { calls, call, call_ending: None, edits_applied: 0 } }
     }
 
+    /// A copy that collects no sound, however long it is replayed.
+    pub(crate) fn muted(&self) -> Self {
+        let mut copy = self.clone();
+        copy.session.machine_mut().record_sound(None);
+        copy
+    }
+
     pub(crate) fn tick(&self) -> u64 {
         self.session.machine().tick()
     }

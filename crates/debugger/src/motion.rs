@@ -31,6 +31,8 @@ pub enum Motion {
     Fields(u64),
     /// To the start of the scan line this many on.
     Scanlines(u64),
+    /// To this tick of the machine.
+    Time(u64),
     /// Undoes a `Step`.
     ReverseStep,
     /// Undoes a `Next`.
@@ -125,6 +127,7 @@ impl Debugger {
             Motion::Fields(count) => {
                 Some(session.start_of_field(session.field().saturating_add(count)))
             }
+            Motion::Time(tick) => Some(tick),
             Motion::Scanlines(count) => {
                 let line = (machine.tick() / Beam::TICKS_PER_LINE).saturating_add(count);
                 Some(line.saturating_mul(Beam::TICKS_PER_LINE))

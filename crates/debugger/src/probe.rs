@@ -7,6 +7,8 @@ use std::ops::ControlFlow;
 use cyclescope_m6809::{Registers, Step};
 use cyclescope_machine::{Access, BusCycle, Machine, Observer, Oddity};
 
+use cyclescope_measure::Counter;
+
 use crate::moment::Track;
 use crate::written::Written;
 
@@ -94,6 +96,7 @@ pub(crate) type Listener<'a> = dyn FnMut(&Stepped, &Machine, &Track) -> ControlF
 pub(crate) struct Fresh {
     /// Since the latest checkpoint, by the CPU's addresses and by video's.
     pub(crate) written: Written,
+    pub(crate) counter: Option<Counter>,
 }
 
 pub(crate) struct Probe<'a> {
@@ -165,6 +168,9 @@ impl Observer for Probe<'_> {
     #[inline(always)]
     fn after_step(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {
         self.track.calls.after_step(step, machine);
+        if let Some(Fresh { counter: Some(counter), .. }) = &mut self.fresh {
+            counter.after_step(step, machine);
+        }
         let now = Boundary::of(machine);
         if step != Step::Plain
             || self.filter.has(Tap::Arrival, now.registers.pc)

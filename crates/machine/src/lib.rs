@@ -48,4 +48,4 @@ pub use oddity::Oddity;
 pub use pia::PiaSide;
 pub use sam::{Rate, Sam};
 pub use snapshot::Snapshot;
-pub use video::{Artifacts, Beam, Picture, PixelSource};
+pub use video::{Artifacts, Beam, Picture, PixelSource, VideoMode};

@@ -42,6 +42,10 @@ impl Profiler {
         self.ledger.clone().totals()
     }
 
+    pub(crate) fn recorder(&self) -> Option<&Recorder> {
+        self.recorder.as_deref()
+    }
+
     pub(crate) fn views(&self) -> Option<Views> {
         Some(self.recorder.clone()?.finish(self.ledger.clone()))
     }

@@ -1,18 +1,15 @@
-//! A run with its limits and its profile, for the command line and the window alike.
+//! A run with its limits and its profile, from start to end.
 
 use cyclescope_expr::State;
 use cyclescope_runner::{Breakpoint, Ending, Session};
 
-use crate::profiler::Profiler;
 use crate::views::Views;
-use crate::{Plan, Profile};
+use crate::{Counter, Plan, Profile};
 
 /// A session that is being counted from some moment on.
 pub struct Run {
     session: Session,
-    profiler: Option<Profiler>,
-    start_tick: u64,
-    start_cycle: u64,
+    counter: Counter,
     end_tick: u64,
     until: Option<Breakpoint>,
     ending: Option<Ending>,
@@ -20,31 +17,24 @@ pub struct Run {
 
 impl Run {
     /// Starts now. It ends at `until`, and at once if the program has been entered there.
-    pub fn new(session: Session, until: Option<Breakpoint>, profiled: bool) -> Self {
-        let machine = session.machine();
+    /// Without a plan there is no profile.
+    pub fn new(session: Session, until: Option<Breakpoint>, plan: Option<&Plan>) -> Self {
         let is_there =
             session.cycles() == 0 && until.as_ref().is_some_and(|until| session.is_at(until));
-        Self {
-            profiler: profiled.then(|| Profiler::new(machine)),
-            start_tick: machine.tick(),
-            start_cycle: machine.cycle(),
-            end_tick: u64::MAX,
-            until,
-            ending: is_there.then_some(Ending::Reached),
-            session,
-        }
+        let (counter, ending) =
+            (Counter::new(session.machine(), plan), is_there.then_some(Ending::Reached));
+        Self { session, counter, end_tick: u64::MAX, until, ending }
     }
 
-    /// Like [`Self::new`], profiled, with regions and views.
-    pub fn with_plan(session: Session, until: Option<Breakpoint>, plan: &Plan) -> Self {
-        let profiler = Some(Profiler::with_plan(session.machine(), plan));
-        Self { profiler, ..Self::new(session, until, false) }
+    /// A run that something else has made and counted, up to where the session is.
+    pub fn ended(session: Session, counter: Counter, ending: Ending) -> Self {
+        Self { session, counter, end_tick: u64::MAX, until: None, ending: Some(ending) }
     }
 
     /// Makes it end this many fields after its start, at the latest.
     pub fn end_after(&mut self, fields: u64) {
         let length = fields.saturating_mul(self.session.machine().model().ticks_per_field());
-        self.end_tick = self.start_tick.saturating_add(length);
+        self.end_tick = self.counter.start_tick.saturating_add(length);
     }
 
     /// The session.
@@ -52,7 +42,7 @@ impl Run {
         &self.session
     }
 
-    /// The session, to give it input.
+    /// The session, to change it.
     pub fn session_mut(&mut self) -> &mut Session {
         &mut self.session
     }
@@ -74,7 +64,7 @@ impl Run {
         }
         let pause = self.session.start_of_field(self.session.field().saturating_add(fields));
         let (tick, until) = (pause.min(self.end_tick), self.until.as_ref());
-        let ending = match &mut self.profiler {
+        let ending = match &mut self.counter.profiler {
             Some(profiler) => self.session.run_to(tick, until, profiler),
             None => self.session.run_to(tick, until, &mut ()),
         };
@@ -85,21 +75,21 @@ impl Run {
     /// Whole fields so far.
     pub fn fields(&self) -> u64 {
         let machine = self.session.machine();
-        (machine.tick() - self.start_tick) / machine.model().ticks_per_field()
+        (machine.tick() - self.counter.start_tick) / machine.model().ticks_per_field()
     }
 
     /// CPU cycles so far.
     pub fn cycles(&self) -> u64 {
-        self.session.machine().cycle() - self.start_cycle
+        self.session.machine().cycle() - self.counter.start_cycle
     }
 
     /// The table so far, if the run is profiled.
     pub fn profile(&self) -> Option<Profile> {
-        Some(Profile::new(&self.profiler.as_ref()?.totals(), &self.session))
+        self.counter.profile(&self.session)
     }
 
     /// The views so far, if the plan asked for any. They go with [`Self::profile`].
     pub fn views(&self) -> Option<Views> {
-        self.profiler.as_ref()?.views()
+        self.counter.views()
     }
 }

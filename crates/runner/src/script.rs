@@ -101,6 +101,15 @@ impl Script {
     }
 }
 
+/// Each event with its field. Those of one field keep their order.
+impl FromIterator<(u64, Input)> for Script {
+    fn from_iter<I: IntoIterator<Item = (u64, Input)>>(events: I) -> Self {
+        let mut events = Vec::from_iter(events);
+        events.sort_by_key(|(field, _)| *field);
+        Self { events }
+    }
+}
+
 impl fmt::Display for Script {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = |down: bool| if down { "press" } else { "release" };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cyclescope_expr::{EvaluationError, Expr, ParseError, Scope, State};
 use cyclescope_image::{Image, Region, SymbolKind, Symbols};
 use cyclescope_m6809::Registers;
-use cyclescope_machine::{Input, Machine, Observer, Stop};
+use cyclescope_machine::{Machine, Observer, Stop};
 
 use crate::boot::boot;
 use crate::lookout::Lookout;
@@ -53,7 +53,6 @@ pub struct Session {
     pub(crate) entry_tick: u64,
     pub(crate) script: Arc<Script>,
     pub(crate) events_played: usize,
-    recording: Option<Script>,
 }
 
 impl Session {
@@ -69,7 +68,6 @@ impl Session {
             machine,
             script: Arc::default(),
             events_played: 0,
-            recording: None,
         })
     }
 
@@ -108,28 +106,9 @@ impl Session {
         (self.script, self.events_played) = (script.into(), 0);
     }
 
-    /// Starts to record all input, played or applied.
-    pub fn record(&mut self) {
-        self.recording = Some(Script::default());
-    }
-
-    /// What has been recorded.
-    pub fn recording(&self) -> Option<&Script> {
-        self.recording.as_ref()
-    }
-
-    /// Stops recording, and gives what was recorded.
-    pub fn take_recording(&mut self) -> Option<Script> {
-        self.recording.take()
-    }
-
-    /// Moves a key or a joystick. A recording replays exactly if this is at the start of a field.
-    pub fn apply(&mut self, input: Input) {
-        self.machine.apply(input);
-        let field = self.field();
-        if let Some(recording) = &mut self.recording {
-            recording.events.push((field, input));
-        }
+    /// The input that has been played so far.
+    pub fn played(&self) -> Script {
+        self.script.events[..self.events_played].iter().copied().collect()
     }
 
     /// Runs to a tick or a breakpoint, playing the input. It takes at least one step before it
@@ -275,7 +254,7 @@ impl Session {
             if field > self.field() {
                 return self.start_of_field(field);
             }
-            self.apply(input);
+            self.machine.apply(input);
             self.events_played += 1;
         }
         u64::MAX

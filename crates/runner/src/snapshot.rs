@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Session;
 use crate::lookout::Lookout;
 
-/// A moment of one session, without its pictures or its recording.
+/// A moment of one session, without its pictures.
 #[derive(Clone)]
 pub struct Snapshot {
     machine: cyclescope_machine::Snapshot,

@@ -1,106 +1,104 @@
 //! The event loop's side of things: running fields on time, and routing events.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use cyclescope_host::{Gamepads, Speaker};
 use cyclescope_machine::Picture;
-use cyclescope_measure::Run;
+use cyclescope_runner::Ending;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{Key, NamedKey};
-use winit::window::{Window, WindowId};
+use winit::window::{Fullscreen, Window, WindowId};
 
+use crate::WindowError;
+use crate::bench::{Bench, Mode};
 use crate::canvas::Canvas;
-use crate::keyboard::Keyboard;
+use crate::controls::Stick;
 use crate::pace::Pace;
-use crate::panels::{self, View};
+use crate::panels::Panels;
 use crate::platform::display_error;
 use crate::renderer::Renderer;
-use crate::{Options, WindowError};
 
-/// Figures that change every field cannot be read.
-const TABLE_REFRESH_FIELDS: u64 = 15;
-const BARS_HEIGHT: f32 = 56.0;
+/// How often the program's files are looked at.
+const WATCH_PERIOD: Duration = Duration::from_millis(250);
+const _: () = assert!(Speaker::RATE == crate::SOUND_RATE);
 
 pub(crate) struct App<'a> {
-    run: &'a mut Run,
-    options: &'a Options,
+    bench: Bench<'a>,
+    panels: Panels,
     renderer: Option<Renderer>,
-    keyboard: Keyboard,
-    pace: Pace,
-    paused: bool,
-    table: Option<Vec<[String; 8]>>,
-    table_field: u64,
+    /// `None` while fields are not due by the clock.
+    pace: Option<Pace>,
+    speaker: Option<Speaker>,
+    gamepads: Gamepads,
+    title: String,
+    next_look: Instant,
+    /// When the panels want to be drawn again, for a tip or an animation.
+    next_draw: Option<Instant>,
+    /// A frame has been asked for. Running flat out waits for it, so that it is not starved.
+    awaits_frame: bool,
     error: Option<WindowError>,
 }
 
 impl<'a> App<'a> {
-    pub(crate) fn new(run: &'a mut Run, options: &'a Options) -> Self {
+    pub(crate) fn new(bench: Bench<'a>) -> Self {
         Self {
-            options,
+            bench,
+            panels: Panels::default(),
             renderer: None,
-            keyboard: Keyboard::new(),
-            pace: Pace::new(run.session().machine().model(), Instant::now()),
-            paused: false,
-            table: run.profile().map(|profile| profile.table()),
-            table_field: 0,
+            pace: None,
+            speaker: None,
+            gamepads: Gamepads::new(),
+            title: String::new(),
+            next_look: Instant::now(),
+            next_draw: None,
+            awaits_frame: false,
             error: None,
-            run,
         }
     }
 
-    pub(crate) fn into_result(self) -> Result<(), WindowError> {
-        self.error.map_or(Ok(()), Err)
-    }
-
-    fn is_running(&self) -> bool {
-        !self.paused && self.run.ending().is_none()
+    pub(crate) fn close(mut self) -> Result<Ending, WindowError> {
+        let ending = self.bench.close();
+        self.error.map_or(Ok(ending), Err)
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), WindowError> {
-        let table = if self.table.is_some() { panels::TABLE_WIDTH } else { 0.0 };
-        let (width, height) = (Picture::WIDTH as f32, Picture::HEIGHT as f32);
+        let [width, height] = self.bench.layout.size;
         let attributes = Window::default_attributes()
-            .with_title(format!("{} - cyclescope", self.options.name))
-            .with_inner_size(LogicalSize::new(2.0 * width + table, 2.0 * height + BARS_HEIGHT))
-            .with_min_inner_size(LogicalSize::new(width, height));
+            .with_title("cyclescope")
+            .with_inner_size(LogicalSize::new(width, height))
+            .with_min_inner_size(LogicalSize::new(Picture::WIDTH as u32, Picture::HEIGHT as u32));
         let window = event_loop.create_window(attributes).map_err(display_error)?;
         self.renderer = Some(Renderer::new(Canvas::new(event_loop, window)?)?);
-        self.pace.restart(Instant::now());
+        match Speaker::open() {
+            Ok(speaker) => self.speaker = Some(speaker),
+            Err(error) => self.bench.warn(&error.to_string()),
+        }
         Ok(())
     }
 
     fn draw(&mut self) -> Result<(), WindowError> {
-        let field = self.run.fields();
-        if field >= self.table_field + TABLE_REFRESH_FIELDS || !self.is_running() {
-            (self.table, self.table_field) =
-                (self.run.profile().map(|profile| profile.table()), field);
+        let Self { renderer: Some(renderer), panels, bench, .. } = self else { return Ok(()) };
+        let revision = (bench.revision, bench.layout.clone());
+        let delay = renderer
+            .draw(&panels.screen_pixels(bench), |ui, screen| panels.show(ui, bench, screen))?;
+        (self.next_draw, self.awaits_frame) = (Instant::now().checked_add(delay), false);
+        if revision != (bench.revision, bench.layout.clone()) {
+            renderer.request_redraw();
         }
-        let (session, was_paused) = (self.run.session(), self.paused);
-        let mut status = format!("{}   field {field}", session.machine().model().name());
-        let trouble = self.run.ending().and_then(|ending| session.explain(ending));
-        if let Some(trouble) = trouble.or_else(|| self.run.notice()) {
-            status = format!("{status}   {trouble}");
+        let (window, title) = (renderer.window(), format!("{} - cyclescope", bench.program.name));
+        if self.title != title {
+            window.set_title(&title);
+            self.title = title;
         }
-        let rgba = session.machine().picture().to_rgba(self.options.artifacts);
-        let Some(renderer) = &mut self.renderer else { return Ok(()) };
-        renderer.draw(&rgba, |ui, screen| {
-            panels::show(
-                ui,
-                &View { screen, status: &status, table: self.table.as_deref() },
-                &mut self.paused,
+        if std::mem::take(&mut panels.toggles_full_screen) {
+            window.set_fullscreen(
+                window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
             );
-        })?;
-        if self.paused != was_paused {
-            self.pause_changed();
         }
         Ok(())
-    }
-
-    fn pause_changed(&mut self) {
-        self.pace.restart(Instant::now());
-        self.request_redraw();
     }
 
     fn request_redraw(&self) {
@@ -109,14 +107,58 @@ impl<'a> App<'a> {
         }
     }
 
-    fn key(&mut self, event: &KeyEvent) {
+    /// Returns whether the panels should hear of it. SPACE must not press one of their buttons.
+    fn key(&mut self, event: &KeyEvent, is_synthetic: bool) -> bool {
+        use NamedKey::*;
+        let keyboard = &mut self.bench.keyboard;
         if !event.state.is_pressed() {
-            self.keyboard.release(event.physical_key);
-        } else if matches!(event.logical_key, Key::Named(NamedKey::F8 | NamedKey::Pause)) {
-            self.paused = !self.paused;
-            self.pause_changed();
-        } else {
-            self.keyboard.press(event.physical_key, &event.logical_key);
+            keyboard.release(event.physical_key);
+        } else if matches!(
+            event.logical_key,
+            Key::Named(F1 | F2 | F3 | F4 | F5 | F6 | F7 | F8 | F9 | F10 | F11 | F12)
+        ) {
+            keyboard.release_modifiers();
+        } else if !self.renderer.as_ref().is_some_and(Renderer::is_typing) {
+            if event.logical_key == Key::Named(Pause) {
+                self.bench.toggle_pause();
+                self.request_redraw();
+            } else if !event.repeat && !is_synthetic {
+                keyboard.press(event.physical_key, &event.logical_key);
+            }
+            return false;
+        }
+        true
+    }
+
+    fn play(&mut self) {
+        let pads = self.gamepads.poll();
+        self.bench.pads = pads.map(|pad| {
+            pad.map_or_else(Stick::default, |pad| Stick { x: pad.x, y: pad.y, fire: pad.fire })
+        });
+        let model = self.bench.session().machine().model();
+        let due = self
+            .pace
+            .get_or_insert_with(|| Pace::new(model, Instant::now()))
+            .fields_due(Instant::now());
+        for _ in 0..due {
+            if self.bench.is_paced() {
+                let samples = self.bench.play_field();
+                if let Some(speaker) = self.speaker.as_mut().filter(|_| self.bench.layout.sound) {
+                    speaker.play(&samples);
+                }
+                self.request_redraw();
+            }
+        }
+    }
+
+    fn look_around(&mut self) {
+        self.next_look = Instant::now() + WATCH_PERIOD;
+        if self.bench.look_for_changes() {
+            self.request_redraw();
+        }
+        if let Some(trouble) = self.speaker.as_ref().and_then(Speaker::trouble) {
+            self.speaker = None;
+            self.bench.warn(&trouble.to_string());
         }
     }
 
@@ -138,43 +180,60 @@ impl ApplicationHandler for App<'_> {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match &event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::RedrawRequested if !event_loop.exiting() => {
-                let result = self.draw();
-                self.exit_on_error(event_loop, result);
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
+            WindowEvent::RedrawRequested => {
+                let result = if event_loop.exiting() { Ok(()) } else { self.draw() };
+                return self.exit_on_error(event_loop, result);
             }
-            // The keys are the machine's: SPACE must not press whichever button has the focus.
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
-                if !event.repeat && !is_synthetic {
-                    self.key(event);
-                }
+            WindowEvent::KeyboardInput { event, is_synthetic, .. }
+                if !self.key(event, *is_synthetic) =>
+            {
+                return;
             }
-            event => {
-                if *event == WindowEvent::Focused(false) {
-                    self.keyboard.release_all();
-                }
-                if let Some(renderer) = &mut self.renderer {
-                    renderer.handle(event);
-                }
+            WindowEvent::Focused(false) => self.bench.keyboard.release_all(),
+            _ => {}
+        }
+        if let Some(renderer) = &mut self.renderer {
+            renderer.handle(&event);
+            let window = renderer.window();
+            if matches!(event, WindowEvent::Resized(_))
+                && window.fullscreen().is_none()
+                && !window.is_maximized()
+            {
+                self.bench.layout.size =
+                    window.inner_size().to_logical::<f32>(window.scale_factor()).into();
             }
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if !self.is_running() || self.renderer.is_none() {
+        if self.bench.is_over() || self.bench.is_told_to_close() {
+            return event_loop.exit();
+        } else if self.renderer.is_none() {
             return event_loop.set_control_flow(ControlFlow::Wait);
         }
-        for _ in 0..self.pace.fields_due(Instant::now()) {
-            for input in self.keyboard.next_field() {
-                self.run.session_mut().apply(input);
-            }
-            self.run.advance(1);
+        if Instant::now() >= self.next_look {
+            // A hidden window gets no frames, and must still get on.
+            self.awaits_frame = false;
+            self.look_around();
+        }
+        if self.next_draw.take_if(|due| Instant::now() >= *due).is_some() {
             self.request_redraw();
         }
-        if self.run.ending().is_some() && self.options.close_at_end {
-            event_loop.exit();
+        let model = self.bench.session().machine().model();
+        self.pace.take_if(|pace| !self.bench.is_paced() || pace.model != model);
+        if self.bench.is_paced() {
+            self.play();
+        } else if self.bench.mode != Mode::Paused
+            && !std::mem::replace(&mut self.awaits_frame, true)
+        {
+            self.bench.hurry();
+            self.request_redraw();
         }
-        event_loop.set_control_flow(ControlFlow::WaitUntil(self.pace.next_field()));
+        let due = [self.pace.as_ref().map(Pace::next_field), self.next_draw];
+        event_loop.set_control_flow(ControlFlow::WaitUntil(
+            due.into_iter().flatten().fold(self.next_look, Instant::min),
+        ));
     }
 
     /// The surface must go while its window system is still connected.

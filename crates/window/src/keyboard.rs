@@ -1,10 +1,14 @@
 //! The host's keys as the machine's keys and right joystick.
 
-use cyclescope_machine::{Input, Joystick, Key};
+use cyclescope_machine::Key;
 use winit::keyboard::{Key as HostKey, NamedKey, PhysicalKey};
+
+use crate::controls::Held;
 
 /// A tap between two fields would be lost, so every press lasts at least this long.
 const MIN_HOLD_FIELDS: u32 = 3;
+/// After such a tap of a character the next waits this long, so that quick typing keeps its order.
+const GAP_FIELDS: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Action {
@@ -18,41 +22,52 @@ enum Action {
 struct Press {
     host_key: PhysicalKey,
     action: Action,
-    fields_held: u32,
-    released: bool,
+    /// Since the machine first saw it.
+    fields: u32,
+    is_released: bool,
+    /// It was released before it had been held for long enough.
+    is_tap: bool,
 }
 
-/// What the machine's controls are doing.
-#[derive(Clone, PartialEq)]
-struct Held {
-    keys: Vec<Key>,
-    fire: bool,
-    stick: (u8, u8),
-}
-
+#[derive(Default)]
 pub(crate) struct Keyboard {
     presses: Vec<Press>,
-    reported: Held,
+}
+
+impl Press {
+    fn is_character(&self) -> bool {
+        matches!(self.action, Action::Key(key, _) if key != Key::SHIFT)
+    }
+
+    fn is_down(&self) -> bool {
+        self.fields > 0 && (!self.is_released || self.fields <= MIN_HOLD_FIELDS)
+    }
+
+    fn is_over(&self) -> bool {
+        let gap = if self.is_tap && self.is_character() { GAP_FIELDS } else { 0 };
+        self.is_released && self.fields >= MIN_HOLD_FIELDS + gap
+    }
 }
 
 impl Keyboard {
-    pub(crate) fn new() -> Self {
-        Self {
-            presses: Vec::new(),
-            reported: Held { keys: Vec::new(), fire: false, stick: (32, 32) },
-        }
-    }
-
     pub(crate) fn press(&mut self, host_key: PhysicalKey, meaning: &HostKey) {
-        if let Some(action) = action(meaning) {
-            self.presses.retain(|press| press.host_key != host_key);
-            self.presses.push(Press { host_key, action, fields_held: 0, released: false });
+        self.release(host_key);
+        if let Some(action) = action(host_key, meaning) {
+            self.presses.push(Press {
+                host_key,
+                action,
+                fields: 0,
+                is_released: false,
+                is_tap: false,
+            });
         }
     }
 
     pub(crate) fn release(&mut self, host_key: PhysicalKey) {
-        for press in self.presses.iter_mut().filter(|press| press.host_key == host_key) {
-            press.released = true;
+        for press in
+            self.presses.iter_mut().filter(|own| own.host_key == host_key && !own.is_released)
+        {
+            (press.is_released, press.is_tap) = (true, press.fields < MIN_HOLD_FIELDS);
         }
     }
 
@@ -61,35 +76,29 @@ impl Keyboard {
         self.presses.clear();
     }
 
-    /// What changes at the start of the next field.
-    pub(crate) fn next_field(&mut self) -> Vec<Input> {
-        self.presses.retain(|press| !press.released || press.fields_held < MIN_HOLD_FIELDS);
-        for press in &mut self.presses {
-            press.fields_held = press.fields_held.saturating_add(1);
-        }
-        let new = self.held();
-        let old = std::mem::replace(&mut self.reported, new.clone());
-        let only_in = |these: &Held, those: &Held, down| -> Vec<_> {
-            let keys = these.keys.iter().filter(|key| !those.keys.contains(key));
-            keys.map(|&key| Input::Key(key, down)).collect()
-        };
-        let mut inputs = [only_in(&old, &new, false), only_in(&new, &old, true)].concat();
-        inputs.extend((new.fire != old.fire).then_some(Input::Button(Joystick::Right, new.fire)));
-        inputs.extend((new.stick != old.stick).then_some(Input::Stick(
-            Joystick::Right,
-            new.stick.0,
-            new.stick.1,
-        )));
-        inputs
+    /// Forgets Shift, Ctrl and Alt, which were for a command and not for the machine.
+    pub(crate) fn release_modifiers(&mut self) {
+        self.presses
+            .retain(|press| !matches!(press.action, Action::Fire | Action::Key(Key::SHIFT, _)));
     }
 
-    fn held(&self) -> Held {
-        let mut held = Self::new().reported;
-        let mut shift = None;
-        for press in &self.presses {
+    /// What is held during the next field.
+    pub(crate) fn next_field(&mut self) -> Held {
+        self.presses.retain(|press| !press.is_over());
+        let mut is_typing = false;
+        for press in &mut self.presses {
+            let waits = is_typing && press.is_character() && press.fields == 0;
+            press.fields = press.fields.saturating_add((!waits).into());
+            is_typing |= press.is_character() && press.is_tap;
+        }
+        let (mut held, mut shift) = (Held::default(), None);
+        let stick = &mut held.sticks[0];
+        for press in self.presses.iter().filter(|press| press.is_down()) {
             match press.action {
-                Action::Fire => held.fire = true,
-                Action::Key(Key::SHIFT, _) => shift = shift.or(Some(true)),
+                Action::Fire => stick.fire = true,
+                Action::Key(Key::SHIFT, _) => {
+                    shift = shift.or((!press.is_released || !is_typing).then_some(true))
+                }
                 Action::Key(key, needs_shift) => {
                     held.keys.push(key);
                     shift = needs_shift.or(shift);
@@ -97,10 +106,10 @@ impl Keyboard {
                 Action::Arrow(key) => {
                     held.keys.push(key);
                     match key.name() {
-                        "LEFT" => held.stick.0 = 0,
-                        "RIGHT" => held.stick.0 = 63,
-                        "UP" => held.stick.1 = 0,
-                        _ => held.stick.1 = 63,
+                        "LEFT" => stick.x = 0,
+                        "RIGHT" => stick.x = 63,
+                        "UP" => stick.y = 0,
+                        _ => stick.y = 63,
                     }
                 }
             }
@@ -112,13 +121,19 @@ impl Keyboard {
     }
 }
 
-fn action(meaning: &HostKey) -> Option<Action> {
+fn action(host_key: PhysicalKey, meaning: &HostKey) -> Option<Action> {
     let key = |name| Key::from_name(name).map(|key| Action::Key(key, None));
     let arrow = |name| Key::from_name(name).map(Action::Arrow);
     match meaning {
         HostKey::Character(text) => {
             let character = text.chars().next()?;
-            let (key, shifted) = Key::for_character(character)?;
+            let Some((key, shifted)) = Key::for_character(character) else {
+                // A layout in another alphabet still has the Latin letters' keys.
+                let PhysicalKey::Code(code) = host_key else { return None };
+                let name = format!("{code:?}");
+                let letter = name.strip_prefix("Key").filter(|_| character.is_alphabetic())?;
+                return Key::from_name(letter).map(|key| Action::Key(key, None));
+            };
             Some(Action::Key(key, (!character.is_ascii_alphabetic()).then_some(shifted)))
         }
         HostKey::Named(NamedKey::ArrowUp) => arrow("UP"),
@@ -142,36 +157,43 @@ mod tests {
 
     use super::*;
 
-    fn key(name: &str, down: bool) -> Input {
-        Input::Key(Key::from_name(name).unwrap(), down)
+    fn keys(held: &Held) -> String {
+        Vec::from_iter(held.keys.iter().map(|key| key.name())).join("+")
     }
 
     #[test]
     fn a_tap_of_an_arrow_holds_the_key_and_the_stick_for_three_fields() {
-        let mut keyboard = Keyboard::new();
+        let mut keyboard = Keyboard::default();
         keyboard.press(KeyCode::ArrowLeft.into(), &NamedKey::ArrowLeft.into());
         keyboard.release(KeyCode::ArrowLeft.into());
-        let fields: Vec<_> = (0..4).map(|_| keyboard.next_field()).collect();
-        let stick = |x| Input::Stick(Joystick::Right, x, 32);
+        let fields =
+            [(); 4].map(|()| keyboard.next_field()).map(|held| (keys(&held), held.sticks[0].x));
         assert_eq!(
             fields,
-            [
-                vec![key("LEFT", true), stick(0)],
-                vec![],
-                vec![],
-                vec![key("LEFT", false), stick(32)]
-            ]
+            [("LEFT", 0), ("LEFT", 0), ("LEFT", 0), ("", 32)].map(|(keys, x)| (keys.into(), x))
         );
     }
 
     #[test]
     fn shift_follows_the_character_and_not_the_host() {
-        let mut keyboard = Keyboard::new();
+        let mut keyboard = Keyboard::default();
         keyboard.press(KeyCode::ShiftLeft.into(), &NamedKey::Shift.into());
         keyboard.press(KeyCode::Semicolon.into(), &HostKey::Character(":".into()));
-        assert_eq!(keyboard.next_field(), [key(":", true)]);
+        assert_eq!(keys(&keyboard.next_field()), ":");
         keyboard.release_all();
         keyboard.press(KeyCode::Equal.into(), &HostKey::Character("=".into()));
-        assert_eq!(keyboard.next_field(), [key(":", false), key("SHIFT", true), key("-", true)]);
+        assert_eq!(keys(&keyboard.next_field()), "SHIFT+-");
+    }
+
+    #[test]
+    fn quick_typing_comes_a_character_at_a_time_in_any_alphabet() {
+        let mut keyboard = Keyboard::default();
+        for (code, character) in [(KeyCode::KeyQ, "a"), (KeyCode::KeyQ, "a"), (KeyCode::KeyW, "ц")]
+        {
+            keyboard.press(code.into(), &HostKey::Character(character.into()));
+            keyboard.release(code.into());
+        }
+        let fields = [(); 14].map(|()| keys(&keyboard.next_field()));
+        assert_eq!(fields.join(","), "A,A,A,,,A,A,A,,,W,W,W,");
     }
 }

@@ -1,27 +1,63 @@
-//! The window: the machine's screen, beside a live table of what each routine costs.
+//! The window: a workbench round the machine's screen, on the command line's debugger and profiler.
 
+mod annotations;
 mod app;
+mod bench;
 mod canvas;
+mod controls;
 mod keyboard;
+mod layout;
 mod pace;
 mod panels;
 mod platform;
 mod renderer;
+#[cfg(test)]
+mod tests;
 
-use cyclescope_machine::Artifacts;
-use cyclescope_measure::Run;
+use std::path::{Path, PathBuf};
 
-/// How to show a run.
-#[derive(Clone, Debug, Default)]
+use cyclescope_debugger::{Debugger, Host};
+use cyclescope_machine::{Artifacts, Picture};
+use cyclescope_runner::{Breakpoint, Ending, Script};
+
+/// A program to work on.
 #[non_exhaustive]
-pub struct Options {
-    /// The program's name, for the title bar.
+pub struct Program {
+    /// What the title bar calls it.
     pub name: String,
+    /// It is at the start, and counting.
+    pub debugger: Debugger,
     /// The television's colours in 256x192.
     pub artifacts: Artifacts,
-    /// Close when the run ends, instead of waiting for the user.
-    pub close_at_end: bool,
+    /// The window closes when PC gets there.
+    pub until: Option<Breakpoint>,
+    /// The window closes after this many fields.
+    pub fields: Option<u64>,
 }
+
+/// What the window needs of the world, besides what the prompt does. Errors are whole messages.
+/// The window closes once [`Host::is_cancelled`] is true.
+pub trait Workshop: Host {
+    /// Loads the program again, or another in its place. `input` replaces any that it played.
+    fn load(&mut self, other: Option<&Path>, input: Option<Script>) -> Result<Program, String>;
+    /// Whether a file of the program has been saved since it was last loaded or asked.
+    fn has_changed(&mut self) -> bool;
+    /// Where a file of this name is kept from one run to the next, if anywhere.
+    fn kept_file(&self, name: &str) -> Option<PathBuf>;
+    /// A new name for a capture with this extension.
+    fn unused_path(&self, extension: &str) -> PathBuf;
+    /// Starts a GIF of the fields that follow.
+    fn start_gif(&mut self, path: &Path) -> Result<(), String>;
+    /// Writes that GIF.
+    fn finish_gif(&mut self) -> Result<(), String>;
+    /// Passes on a notice that should outlast the window.
+    fn warn(&self, text: &str);
+    /// Hears of each field that is played, with its sound at [`SOUND_RATE`].
+    fn field_played(&mut self, picture: &Picture, samples: &[f32]);
+}
+
+/// The samples a second that [`Workshop::field_played`] gets.
+pub const SOUND_RATE: u32 = 48_000;
 
 /// Why there is no window, with the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -41,11 +77,20 @@ pub enum WindowError {
     NoDriver,
 }
 
-/// Plays a run at the machine's true speed until the window closes. Call it once, from the main
-/// thread. After an error the run can carry on headless.
-pub fn show(run: &mut Run, options: &Options) -> Result<(), WindowError> {
+impl Program {
+    /// One that plays until the window is closed.
+    pub fn new(name: String, debugger: Debugger, artifacts: Artifacts) -> Self {
+        Self { name, debugger, artifacts, until: None, fields: None }
+    }
+}
+
+/// Plays a program at the machine's true speed until the window closes, and says how it ended.
+/// `program` is then the last that was loaded, at the end of its history. Call it once, from the
+/// main thread.
+pub fn show(program: &mut Program, workshop: &mut dyn Workshop) -> Result<Ending, WindowError> {
     let event_loop = platform::event_loop()?;
-    let mut app = app::App::new(run, options);
-    event_loop.run_app(&mut app).map_err(platform::display_error)?;
-    app.into_result()
+    let mut app = app::App::new(bench::Bench::new(program, workshop));
+    let result = event_loop.run_app(&mut app).map_err(platform::display_error);
+    let ending = app.close();
+    result.and(ending)
 }

@@ -8,6 +8,7 @@ use cyclescope_machine::Model;
 const MAX_BACKLOG: Duration = Duration::from_millis(500);
 
 pub(crate) struct Pace {
+    pub(crate) model: Model,
     field: Duration,
     next_field: Instant,
 }
@@ -15,21 +16,17 @@ pub(crate) struct Pace {
 impl Pace {
     pub(crate) fn new(model: Model, now: Instant) -> Self {
         let seconds = model.ticks_per_field() as f64 / model.ticks_per_second() as f64;
-        Self { field: Duration::from_secs_f64(seconds), next_field: now }
+        Self { model, field: Duration::from_secs_f64(seconds), next_field: now }
     }
 
     pub(crate) fn next_field(&self) -> Instant {
         self.next_field
     }
 
-    pub(crate) fn restart(&mut self, now: Instant) {
-        self.next_field = now;
-    }
-
     /// How many fields have fallen due since the last call.
     pub(crate) fn fields_due(&mut self, now: Instant) -> u32 {
         if now > self.next_field + MAX_BACKLOG {
-            self.restart(now);
+            self.next_field = now;
         }
         let mut fields = 0;
         while self.next_field <= now {

@@ -1,6 +1,7 @@
 //! Drawing: pixels holds the machine's picture, and egui paints it and the panels.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use cyclescope_machine::Picture;
 use egui::{TextureId, Ui, ViewportId};
@@ -8,6 +9,7 @@ use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
+use winit::window::Window;
 
 use crate::WindowError;
 use crate::canvas::Canvas;
@@ -39,7 +41,7 @@ impl Renderer {
         let screen =
             painter.register_native_texture(pixels.device(), &view, wgpu::FilterMode::Nearest);
         let context = egui::Context::default();
-        context.set_theme(egui::Theme::Dark);
+        crate::panels::set_style(&context);
         let (scale, largest) =
             (window.scale_factor() as f32, pixels.device().limits().max_texture_dimension_2d);
         let input = egui_winit::State::new(
@@ -57,6 +59,15 @@ impl Renderer {
         self.canvas.frame.request_redraw();
     }
 
+    pub(crate) fn window(&self) -> &Window {
+        &self.canvas.frame
+    }
+
+    /// Whether keys are for a field of text.
+    pub(crate) fn is_typing(&self) -> bool {
+        self.input.egui_ctx().text_edit_focused()
+    }
+
     /// Passes an event to the panels.
     pub(crate) fn handle(&mut self, event: &WindowEvent) {
         if self.input.on_window_event(&self.canvas.surface, event).repaint {
@@ -64,20 +75,19 @@ impl Renderer {
         }
     }
 
-    /// Draws a frame. `panels` gets the texture that holds `rgba`.
+    /// Draws a frame. `panels` gets the texture that holds `rgba`. Returns how soon they
+    /// want another.
     pub(crate) fn draw(
         &mut self,
         rgba: &[u8],
         mut panels: impl FnMut(&mut Ui, TextureId),
-    ) -> Result<(), WindowError> {
+    ) -> Result<Duration, WindowError> {
         self.pixels.frame_mut().copy_from_slice(rgba);
         let context = self.input.egui_ctx().clone();
         let output = context
             .run_ui(self.input.take_egui_input(&self.canvas.surface), |ui| panels(ui, self.screen));
         self.input.handle_platform_output(&self.canvas.surface, output.platform_output);
-        if output.viewport_output.values().any(|viewport| viewport.repaint_delay.is_zero()) {
-            self.request_redraw();
-        }
+        let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         for (id, change) in &output.textures_delta.set {
             self.painter.update_texture(self.pixels.device(), self.pixels.queue(), *id, change);
         }
@@ -86,7 +96,7 @@ impl Renderer {
         for id in &output.textures_delta.free {
             self.painter.free_texture(id);
         }
-        Ok(())
+        Ok(delay.unwrap_or(Duration::MAX))
     }
 
     fn paint(

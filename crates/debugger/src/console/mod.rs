@@ -17,7 +17,7 @@ use cyclescope_expr::{Expr, State};
 use cyclescope_m6809::Registers;
 use cyclescope_machine::Picture;
 
-use crate::{Debugger, Stop};
+use crate::{Debugger, StackFrame, Stop, Write};
 pub use completion::Completions;
 
 /// What commands need of the world. An error is a whole message, and names its file.
@@ -138,6 +138,12 @@ impl Console {
         Ok(Reply { text: printed(&lines), ..reply })
     }
 
+    /// The full name of the command that a line starts with.
+    pub fn command_name(line: &str) -> Option<&'static str> {
+        let word = words::first_word(line.trim()).0.split('/').next()?;
+        commands::find(word).ok().map(|command| command.name())
+    }
+
     /// The command that Enter alone stands for at a prompt.
     pub fn repeat(&self) -> Option<&str> {
         self.repeat.as_deref()
@@ -146,6 +152,20 @@ impl Console {
     /// Describes a stop that some other front made, and counts from there.
     pub fn report(&mut self, debugger: &Debugger, stop: &Stop) -> String {
         printed(&self.stop_lines(debugger, stop, debugger.points()))
+    }
+}
+
+impl Write {
+    /// As `who` lists it: the change, and then the instruction and its callers.
+    pub fn describe(&self, debugger: &Debugger) -> String {
+        printed(&past::write_lines(self, 0xFF, debugger))
+    }
+}
+
+impl StackFrame {
+    /// As `backtrace` lists it.
+    pub fn describe(self, debugger: &Debugger) -> String {
+        printed(&[words::frame(self, debugger)])
     }
 }
 

@@ -62,7 +62,7 @@ fn list_writes(context: &mut Context, subject: Subject, count: usize, bits: u8) 
     }
 }
 
-fn write_lines(write: &Write, bits: u8, debugger: &Debugger) -> Vec<String> {
+pub(super) fn write_lines(write: &Write, bits: u8, debugger: &Debugger) -> Vec<String> {
     let is_kept = bits != 0xFF && (write.change.old[0] ^ write.change.new[0]) & bits == 0;
     let remark = if is_kept { " (this pixel stayed)" } else { "" };
     let head = format!("cycle {}: {}{remark}", write.cycle, words::change(&write.change, debugger));

@@ -23,6 +23,20 @@ const LATENCY_MICROSECONDS: c_uint = 25_000;
 const BLOCK: usize = 240;
 
 type Pcm = *mut c_void;
+/// A file, a line, a function, an error, a format, and its `va_list`, which is passed as a pointer.
+type ErrorHandler =
+    extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
+
+/// Without a device ALSA prints a page of its own, and our one line says enough.
+extern "C" fn ignore(
+    _: *const c_char,
+    _: c_int,
+    _: *const c_char,
+    _: c_int,
+    _: *const c_char,
+    _: *mut c_void,
+) {
+}
 
 /// Functions of `alsa/pcm.h`, which are valid while the library is held.
 struct Functions {
@@ -43,6 +57,10 @@ impl Functions {
         // header gives its function, and the soname's version fixes those.
         unsafe {
             let library = Library::new(name)?;
+            type SetHandler = unsafe extern "C" fn(ErrorHandler) -> Option<ErrorHandler>;
+            if let Ok(set_for_this_thread) = library.get::<SetHandler>(b"snd_lib_error_set_local") {
+                set_for_this_thread(ignore);
+            }
             Ok(Self {
                 open: *library.get(b"snd_pcm_open")?,
                 set_params: *library.get(b"snd_pcm_set_params")?,

@@ -25,6 +25,9 @@ impl Beam {
     /// The length of a scan line.
     pub const TICKS_PER_LINE: u64 = LINE_TICKS;
 
+    /// The tick of a line at which a picture's first column is drawn. Each takes two.
+    pub const FIRST_COLUMN_TICK: u64 = LEFT_EDGE_TICK as u64;
+
     /// Where it is this many ticks after a machine was switched on.
     pub fn at(tick: u64, model: Model) -> Self {
         let (scanline, tick) = (tick % model.ticks_per_field() / LINE_TICKS, tick % LINE_TICKS);

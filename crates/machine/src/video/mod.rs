@@ -9,6 +9,7 @@ mod font;
 mod pattern;
 mod picture;
 mod source;
+mod still;
 mod vdg;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ pub use beam::Beam;
 pub use picture::{Artifacts, Picture};
 use serde::{Deserialize, Serialize};
 pub use source::PixelSource;
+pub use still::VideoMode;
 
 use crate::Model;
 use crate::memory::Memory;

@@ -50,7 +50,7 @@ pub(super) struct Fields {
     busy_ticks: u64,
     cycles_of_row: Vec<u32>,
     rows_seen: Vec<usize>,
-    timeline: Option<Vec<Field>>,
+    pub(super) timeline: Option<Vec<Field>>,
     worst: Vec<WorstField>,
 }
 

@@ -8,7 +8,7 @@ use cyclescope_machine::Machine;
 use super::fields::{Activity, Fields};
 use super::polling::polling_loop;
 use super::tree::Tree;
-use super::{Histogram, Instruction, Span, Views};
+use super::{Field, Histogram, Instruction, Span, Views};
 use crate::Plan;
 use crate::ledger::{Event, Ledger, TOP_LEVEL, Time};
 use crate::profile::table_order;
@@ -99,6 +99,14 @@ impl Recorder {
             }
         }
         self.look_ahead(machine, ledger);
+    }
+
+    pub(crate) fn timeline(&self) -> &[Field] {
+        self.fields.timeline.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn cycles_at(&self, address: u16) -> u64 {
+        self.counts[usize::from(address)].1
     }
 
     pub(crate) fn finish(mut self, mut ledger: Ledger) -> Views {

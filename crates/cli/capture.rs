@@ -1,0 +1,193 @@
+//! Recording fields as a GIF or a WAV file. Each grows in a temporary file, not in memory.
+
+use std::fs::File;
+use std::io::{BufWriter, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use cyclescope_machine::{Artifacts, Model, Picture};
+
+use crate::files;
+
+pub(crate) const SOUND_RATE: u32 = 48_000;
+/// Viewers slow down a GIF whose frames are any shorter.
+const LEAST_CENTISECONDS: u64 = 2;
+/// A WAV file's length has 32 bits, which is over twelve hours.
+const MAX_SAMPLES: u32 = u32::MAX / 2 - 1000;
+/// Each sample moves the level that counts as silence this much of the way: a 15 Hz high pass.
+const SETTLING: f32 = 0.002;
+const PALETTE_SIZE: usize = 16;
+
+/// What `--gif` and `--wav` ask for.
+#[derive(Default)]
+pub(crate) struct Capture {
+    pub(crate) gif: Option<Gif>,
+    pub(crate) wav: Option<Wav>,
+    /// The first thing that went wrong, which is told when the files are written.
+    error: Option<anyhow::Error>,
+}
+
+pub(crate) struct Gif {
+    path: PathBuf,
+    encoder: gif::Encoder<BufWriter<File>>,
+    artifacts: Artifacts,
+    model: Model,
+    palette: Vec<[u8; 3]>,
+    fields: u64,
+    /// The latest frame that was written.
+    shown: Vec<u8>,
+    /// The next, whose length is not known yet, and when it starts.
+    pending: Option<(Vec<u8>, u64)>,
+}
+
+pub(crate) struct Wav {
+    path: PathBuf,
+    file: File,
+    writer: hound::WavWriter<BufWriter<File>>,
+    silence: Option<f32>,
+}
+
+impl Capture {
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.gif.is_some() || self.wav.is_some()
+    }
+
+    pub(crate) fn add_field(&mut self, picture: &Picture, samples: &[f32]) {
+        if self.error.is_none() {
+            let added = self
+                .gif
+                .iter_mut()
+                .try_for_each(|gif| gif.add(picture).with_context(|| name(&gif.path)));
+            let added = added.and(
+                self.wav
+                    .iter_mut()
+                    .try_for_each(|wav| wav.add(samples).with_context(|| name(&wav.path))),
+            );
+            self.error = added.err();
+        }
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        self.error.map_or(Ok(()), Err)?;
+        self.gif.map(Gif::finish).transpose()?;
+        self.wav.map(Wav::finish).transpose().map(drop)
+    }
+}
+
+fn name(path: &Path) -> String {
+    format!("{}: cannot record it; check that the temporary folder has room", path.display())
+}
+
+fn deliver(path: &Path, mut file: File) -> Result<()> {
+    file.rewind()?;
+    files::write_from(path, &mut file)
+}
+
+impl Gif {
+    pub(crate) fn new(path: &Path, artifacts: Artifacts, model: Model) -> Result<Self> {
+        let file = BufWriter::new(tempfile::tempfile().with_context(|| name(path))?);
+        let mut encoder =
+            gif::Encoder::new(file, Picture::WIDTH as u16, Picture::HEIGHT as u16, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        let (palette, shown) = Default::default();
+        Ok(Self {
+            path: path.to_owned(),
+            encoder,
+            artifacts,
+            model,
+            palette,
+            fields: 0,
+            shown,
+            pending: None,
+        })
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        if self.pending.is_none() {
+            bail!("{}: no field was played, so there is nothing to write", self.path.display());
+        }
+        self.flush(self.centiseconds()).with_context(|| name(&self.path))?;
+        deliver(&self.path, self.encoder.into_inner()?.into_inner()?)
+    }
+
+    fn centiseconds(&self) -> u64 {
+        self.fields * self.model.ticks_per_field() * 100 / self.model.ticks_per_second()
+    }
+
+    fn add(&mut self, picture: &Picture) -> Result<()> {
+        let now = self.centiseconds();
+        self.fields += 1;
+        if self.pending.as_ref().is_some_and(|(_, start)| now < start + LEAST_CENTISECONDS) {
+            return Ok(());
+        }
+        let rgba = picture.to_rgba(self.artifacts);
+        let pixels = Vec::from_iter(rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| {
+            let known = self.palette.iter().position(|own| *own == [red, green, blue]);
+            known.unwrap_or_else(|| {
+                self.palette.push([red, green, blue]);
+                self.palette.len() - 1
+            }) as u8
+        }));
+        if self.pending.as_ref().is_none_or(|(own, start)| *own != pixels || now - start > 60_000) {
+            self.flush(now)?;
+            self.pending = Some((pixels, now));
+        }
+        Ok(())
+    }
+
+    /// Writes what has changed in the pending frame. The rest of it is transparent.
+    fn flush(&mut self, end: u64) -> Result<()> {
+        let Some((pixels, start)) = self.pending.take() else { return Ok(()) };
+        let clear = PALETTE_SIZE as u8 - 1;
+        let changed = pixels
+            .iter()
+            .enumerate()
+            .map(|(at, own)| if self.shown.get(at) == Some(own) { clear } else { *own });
+        let mut palette = self.palette.concat();
+        palette.resize(3 * PALETTE_SIZE, 0);
+        let (width, height) = (Picture::WIDTH as u16, Picture::HEIGHT as u16);
+        let mut frame = gif::Frame::from_palette_pixels(
+            width,
+            height,
+            Vec::from_iter(changed),
+            palette,
+            Some(clear),
+        );
+        (frame.delay, frame.dispose) =
+            ((end - start).max(LEAST_CENTISECONDS) as u16, gif::DisposalMethod::Keep);
+        self.shown = pixels;
+        Ok(self.encoder.write_frame(&frame)?)
+    }
+}
+
+impl Wav {
+    pub(crate) fn new(path: &Path) -> Result<Self> {
+        let file = tempfile::tempfile().with_context(|| name(path))?;
+        let sample_format = hound::SampleFormat::Int;
+        let format = hound::WavSpec {
+            channels: 1,
+            sample_rate: SOUND_RATE,
+            bits_per_sample: 16,
+            sample_format,
+        };
+        let writer = hound::WavWriter::new(BufWriter::new(file.try_clone()?), format)?;
+        Ok(Self { path: path.to_owned(), file, writer, silence: None })
+    }
+
+    fn add(&mut self, samples: &[f32]) -> Result<()> {
+        for &sample in samples {
+            if self.writer.len() >= MAX_SAMPLES {
+                bail!("a WAV file holds 12 hours at the most");
+            }
+            let silence = self.silence.get_or_insert(sample);
+            *silence += (sample - *silence) * SETTLING;
+            self.writer.write_sample(((sample - *silence) * f32::from(i16::MAX)) as i16)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<()> {
+        self.writer.finalize().with_context(|| name(&self.path))?;
+        deliver(&self.path, self.file)
+    }
+}

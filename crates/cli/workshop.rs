@@ -1,0 +1,174 @@
+//! The world as the window sees it: loading the program again, and the files that it writes.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Result, anyhow};
+use cyclescope_assembler::text::printable;
+use cyclescope_debugger::{Debugger, Host};
+use cyclescope_machine::{Model, Picture};
+use cyclescope_measure::{Plan, Run};
+use cyclescope_runner::Script;
+use cyclescope_window::{Program, WindowError, Workshop};
+
+use crate::capture::{Capture, Gif};
+use crate::commands::run::{Ready, Running};
+use crate::desk::Desk;
+use crate::{files, interrupt, terminal};
+
+const _: () = assert!(cyclescope_window::SOUND_RATE == crate::capture::SOUND_RATE);
+
+/// A file's time and length, if it is there.
+type Stamp = Option<(SystemTime, u64)>;
+
+struct Shop<'a> {
+    running: Running,
+    image: PathBuf,
+    is_profiled: bool,
+    desk: Desk,
+    model: Model,
+    /// The files to watch, as they were when they were last read.
+    watched: Vec<(PathBuf, Stamp)>,
+    /// What the latest look found, if that was a change.
+    unsettled: Option<Vec<Stamp>>,
+    capture: &'a mut Capture,
+    own_gif: Capture,
+}
+
+/// Gives the run, the image that it ended with, and its input.
+pub(crate) fn play(
+    running: &Running,
+    image: &Path,
+    ready: &Ready,
+    is_profiled: bool,
+    capture: &mut Capture,
+) -> Result<(Run, PathBuf, Script), WindowError> {
+    let mut shop = Shop {
+        running: running.clone(),
+        image: image.to_owned(),
+        is_profiled,
+        desk: Desk {
+            inputs: Vec::new(),
+            artifacts: ready.artifacts,
+            cancelled: &interrupt::IS_PRESSED,
+        },
+        model: ready.session.machine().model(),
+        watched: Vec::new(),
+        unsettled: None,
+        capture,
+        own_gif: Capture::default(),
+    };
+    let mut program = shop.program(ready);
+    let ending = match cyclescope_window::show(&mut program, &mut shop) {
+        // A window that fails after a while has still made a run.
+        Err(error) if program.debugger.ticks().start() == program.debugger.ticks().end() => {
+            return Err(error);
+        }
+        result => result.inspect_err(|error| terminal::notice(&error.to_string())),
+    };
+    let (debugger, ending) =
+        (&program.debugger, ending.unwrap_or(cyclescope_runner::Ending::Observer));
+    let counter = debugger.counter().cloned().expect("the count was started");
+    Ok((Run::ended(debugger.session().clone(), counter, ending), shop.image, debugger.recording()))
+}
+
+fn stamp(path: &Path) -> Stamp {
+    let found = std::fs::metadata(path).ok()?;
+    Some((found.modified().ok()?, found.len()))
+}
+
+impl Shop<'_> {
+    fn program(&mut self, ready: &Ready) -> Program {
+        let mut debugger =
+            Debugger::new(ready.session.clone(), ready.project.sources(&ready.session), None);
+        let mut plan = Plan::clone(&ready.plan);
+        (plan.views, plan.timeline) = (true, true);
+        debugger.start_count(self.is_profiled.then_some(plan));
+        let name = self.image.file_name().unwrap_or_default().to_string_lossy();
+        let mut program = Program::new(printable(&name).into(), debugger, ready.artifacts);
+        (program.until, program.fields) = (ready.until.clone(), self.running.frames);
+
+        let watched =
+            ready.inputs.iter().filter(|path| Some(*path) != self.running.starting.state.as_ref());
+        self.watched = watched.map(|path| (path.clone(), stamp(path))).collect();
+        self.desk.inputs = self.watched.iter().map(|(path, _)| path.clone()).collect();
+        (self.desk.artifacts, self.model) = (ready.artifacts, ready.session.machine().model());
+        program
+    }
+}
+
+impl Host for Shop<'_> {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        self.desk.read(path)
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        self.desk.write(path, bytes)
+    }
+
+    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
+        self.desk.screenshot(path, picture)
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.desk.is_cancelled()
+    }
+}
+
+impl Workshop for Shop<'_> {
+    fn load(&mut self, other: Option<&Path>, input: Option<Script>) -> Result<Program, String> {
+        let running =
+            if other.is_some() { self.running.for_another_program() } else { self.running.clone() };
+        let image = other.unwrap_or(&self.image).to_owned();
+        let ready = running
+            .prepare(&image, input)
+            .and_then(|ready| ready.map_err(|finding| anyhow!(finding)));
+        let ready = ready.map_err(|error| terminal::error_text(&error))?;
+        (self.running, self.image) = (running, image);
+        Ok(self.program(&ready))
+    }
+
+    /// A change counts once two looks agree, so that a file is not read half written.
+    fn has_changed(&mut self) -> bool {
+        let stamps = Vec::from_iter(self.watched.iter().map(|(path, _)| stamp(path)));
+        if stamps.iter().eq(self.watched.iter().map(|(_, stamp)| stamp)) {
+            self.unsettled = None;
+            return false;
+        }
+        let has_settled = self.unsettled.replace(stamps.clone()).as_ref() == Some(&stamps);
+        if has_settled {
+            self.watched.iter_mut().zip(stamps).for_each(|((_, own), stamp)| *own = stamp);
+        }
+        has_settled
+    }
+
+    fn kept_file(&self, name: &str) -> Option<PathBuf> {
+        Some(files::state_directory()?.join(name))
+    }
+
+    fn unused_path(&self, extension: &str) -> PathBuf {
+        let stem = self.image.file_stem().unwrap_or_default().to_string_lossy();
+        let mut paths =
+            (1..).map(|number: u64| PathBuf::from(format!("{stem}-{number}.{extension}")));
+        paths.find(|path| !path.exists()).unwrap_or_default()
+    }
+
+    fn start_gif(&mut self, path: &Path) -> Result<(), String> {
+        let gif = Gif::new(path, self.desk.artifacts, self.model);
+        self.own_gif.gif = Some(gif.map_err(|error| terminal::error_text(&error))?);
+        Ok(())
+    }
+
+    fn finish_gif(&mut self) -> Result<(), String> {
+        std::mem::take(&mut self.own_gif).finish().map_err(|error| terminal::error_text(&error))
+    }
+
+    fn warn(&self, text: &str) {
+        terminal::notice(text);
+    }
+
+    fn field_played(&mut self, picture: &Picture, samples: &[f32]) {
+        self.capture.add_field(picture, samples);
+        self.own_gif.add_field(picture, samples);
+    }
+}

@@ -1,0 +1,58 @@
+//! What is counted of a session from some moment on, whoever runs it.
+
+use cyclescope_m6809::Step;
+use cyclescope_machine::{Machine, Observer};
+use cyclescope_runner::Session;
+
+use crate::profiler::Profiler;
+use crate::views::{Field, Views};
+use crate::{Plan, Profile};
+
+/// The time since a start, and perhaps a profile of it.
+#[derive(Clone)]
+pub struct Counter {
+    pub(crate) profiler: Option<Profiler>,
+    pub(crate) start_tick: u64,
+    pub(crate) start_cycle: u64,
+}
+
+impl Counter {
+    /// Starts now. Without a plan there is no profile.
+    pub fn new(machine: &Machine, plan: Option<&Plan>) -> Self {
+        let profiler = plan.map(|plan| Profiler::with_plan(machine, plan));
+        Self { profiler, start_tick: machine.tick(), start_cycle: machine.cycle() }
+    }
+
+    /// Must hear of every step.
+    #[inline(never)]
+    pub fn after_step(&mut self, step: Step, machine: &Machine) {
+        if let Some(profiler) = &mut self.profiler {
+            let _ = profiler.after_step(step, machine);
+        }
+    }
+
+    /// The machine's tick at the start.
+    pub fn start_tick(&self) -> u64 {
+        self.start_tick
+    }
+
+    /// The table so far. The session gives the names.
+    pub fn profile(&self, session: &Session) -> Option<Profile> {
+        Some(Profile::new(&self.profiler.as_ref()?.totals(), session))
+    }
+
+    /// The views so far, if the plan asked for any. They go with [`Self::profile`].
+    pub fn views(&self) -> Option<Views> {
+        self.profiler.as_ref()?.views()
+    }
+
+    /// The finished fields, if the plan asked for a timeline.
+    pub fn timeline(&self) -> &[Field] {
+        self.profiler.as_ref().and_then(Profiler::recorder).map_or(&[], |own| own.timeline())
+    }
+
+    /// The cycles that the instruction at an address has taken, if the plan asked for views.
+    pub fn cycles_at(&self, address: u16) -> u64 {
+        self.profiler.as_ref().and_then(Profiler::recorder).map_or(0, |own| own.cycles_at(address))
+    }
+}

@@ -1,0 +1,131 @@
+//! Which panels are open and how large, kept from one run to the next.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Workshop;
+
+const FILE_NAME: &str = "layout.json";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pane {
+    Source,
+    Prompt,
+    Registers,
+    Stack,
+    Watches,
+    Writes,
+    Screen,
+    Pictures,
+    Routines,
+    Graph,
+    Memory,
+}
+
+/// The columns from the left, and each one's panes from the top.
+pub(crate) const COLUMNS: [&[Pane]; 4] = {
+    use Pane::*;
+    [
+        &[Source, Prompt],
+        &[Registers, Stack, Watches, Writes],
+        &[Screen, Pictures],
+        &[Routines, Graph, Memory],
+    ]
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Layout {
+    version: u32,
+    pub(crate) open: BTreeSet<Pane>,
+    /// Open columns share the width in these proportions, and open panes the height.
+    pub(crate) widths: [f32; 4],
+    pub(crate) heights: BTreeMap<Pane, f32>,
+    /// The window's size, in points.
+    pub(crate) size: [f32; 2],
+    pub(crate) beam: bool,
+    pub(crate) boxes: bool,
+    pub(crate) sound: bool,
+    pub(crate) mouse_joystick: bool,
+    pub(crate) replays_input: bool,
+}
+
+impl Pane {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Source => "Source",
+            Self::Prompt => "Prompt",
+            Self::Registers => "Registers",
+            Self::Stack => "Call stack",
+            Self::Watches => "Watches",
+            Self::Writes => "Who wrote it",
+            Self::Screen => "Screen",
+            Self::Pictures => "Memory as pictures",
+            Self::Routines => "Routines",
+            Self::Graph => "Cycles per field",
+            Self::Memory => "Memory",
+        }
+    }
+
+    pub(crate) fn usual_height(self) -> f32 {
+        match self {
+            Self::Source => 2.4,
+            Self::Routines | Self::Writes => 1.8,
+            Self::Screen => 1.2,
+            Self::Graph | Self::Watches => 0.7,
+            _ => 1.0,
+        }
+    }
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            open: [Pane::Screen, Pane::Routines].into(),
+            widths: [1.0, 0.55, 1.1, 1.0],
+            heights: BTreeMap::new(),
+            size: [1280.0, 580.0],
+            beam: false,
+            boxes: false,
+            sound: true,
+            mouse_joystick: false,
+            replays_input: false,
+        }
+    }
+}
+
+impl Layout {
+    /// The kept one. `None` if there is a file that this release cannot read, and so must not replace.
+    pub(crate) fn read(workshop: &dyn Workshop) -> Option<Self> {
+        match workshop.kept_file(FILE_NAME).and_then(|path| workshop.read(&path).ok()) {
+            Some(file) => Self::parse(&file),
+            None => Some(Self::default()),
+        }
+    }
+
+    pub(crate) fn parse(file: &[u8]) -> Option<Self> {
+        let file = cyclescope_assembler::text::normalize(file);
+        let mut layout: Self =
+            serde_json::from_slice(&file).ok().filter(|own: &Self| own.version == VERSION)?;
+        layout
+            .widths
+            .iter_mut()
+            .chain(layout.heights.values_mut())
+            .for_each(|own| *own = own.clamp(0.02, 50.0));
+        layout.size = layout.size.map(|side| side.clamp(240.0, 8000.0));
+        Some(layout)
+    }
+
+    pub(crate) fn write(&self, workshop: &dyn Workshop) {
+        if let Some((path, file)) =
+            workshop.kept_file(FILE_NAME).zip(serde_json::to_vec_pretty(self).ok())
+        {
+            // The next window opens well enough without it.
+            let _ = workshop.write(&path, &file);
+        }
+    }
+}

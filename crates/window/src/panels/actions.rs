@@ -1,0 +1,90 @@
+//! Every command that has a button or a key.
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::Panels;
+use crate::bench::{Bench, Mode};
+
+pub(super) struct Action {
+    pub(super) name: &'static str,
+    pub(super) tip: &'static str,
+    pub(super) shortcut: KeyboardShortcut,
+    pub(super) run: fn(&mut Bench, &mut Panels),
+}
+
+const fn action(
+    name: &'static str,
+    modifiers: Modifiers,
+    key: Key,
+    tip: &'static str,
+    run: fn(&mut Bench, &mut Panels),
+) -> Action {
+    Action { name, tip, shortcut: KeyboardShortcut::new(modifiers, key), run }
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::CTRL;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+
+#[rustfmt::skip]
+pub(super) const RUN: Action = action("Run", PLAIN, Key::F5, "Run, or pause", |bench, _| bench.toggle_pause());
+
+#[rustfmt::skip]
+pub(super) const FORWARD: &[Action] = &[
+    action("Step", PLAIN, Key::F11, "Run one instruction", |bench, _| bench.step("step")),
+    action("Over", PLAIN, Key::F10, "Step over calls and interrupts", |bench, _| bench.step("next")),
+    action("Out", SHIFT, Key::F11, "Run until this call returns", |bench, _| bench.step("finish")),
+    action("Field", PLAIN, Key::F6, "Run to the next field", |bench, _| bench.step("field")),
+];
+
+#[rustfmt::skip]
+pub(super) const BACKWARD: &[Action] = &[
+    action("Rewind", CTRL, Key::F5, "Go back to the latest breakpoint or watchpoint", |bench, _| bench.start(Mode::Rewinding)),
+    action("Step back", CTRL, Key::F11, "Undo one instruction", |bench, _| bench.step("reverse-step")),
+    action("Back over", CTRL, Key::F10, "Step back over calls and interrupts", |bench, _| bench.step("reverse-next")),
+    action("Back out", CTRL.plus(SHIFT), Key::F11, "Go back to where this call was made", |bench, _| bench.step("reverse-finish")),
+    action("Field back", CTRL, Key::F6, "Go back a field", |bench, _| bench.back_a_field()),
+];
+
+#[rustfmt::skip]
+pub(super) const MACHINE: &[Action] = &[
+    action("Fast forward", PLAIN, Key::F4, "Run flat out, or at the true speed again", |bench, _| bench.is_fast ^= true),
+    action("Reset", CTRL, Key::F2, "Press the reset button", |bench, _| bench.reset()),
+    action("Load again", CTRL, Key::F3, "Assemble or load the program again", |bench, _| bench.reload()),
+    action("Save state", PLAIN, Key::F2, "Keep this moment", |bench, _| bench.quick_save()),
+    action("Restore state", PLAIN, Key::F3, "Go to the kept moment", |bench, _| bench.quick_restore()),
+    action("Screenshot", PLAIN, Key::F12, "Write a PNG in the current folder", |bench, _| bench.screenshot()),
+    action("Start or finish a GIF", SHIFT, Key::F12, "Record a GIF in the current folder", |bench, _| bench.toggle_gif()),
+];
+
+#[rustfmt::skip]
+pub(super) const VIEW: &[Action] = &[
+    action("Full screen", PLAIN, Key::F7, "Fill the monitor, or stop", |_, panels| panels.toggles_full_screen = true),
+    action("Keys", PLAIN, Key::F1, "List the keys", |_, panels| panels.shows_keys ^= true),
+];
+
+#[rustfmt::skip]
+const OTHERS: &[Action] = &[
+    action("Pause", PLAIN, Key::F8, "Pause, or run", RUN.run),
+    action("Breakpoint", PLAIN, Key::F9, "Set or clear a breakpoint at the marked line", |bench, panels| panels.source.toggle_marked(bench)),
+];
+
+pub(super) fn all() -> impl Iterator<Item = &'static Action> {
+    [&[RUN], FORWARD, BACKWARD, OTHERS, MACHINE, VIEW].into_iter().flatten()
+}
+
+pub(super) fn take_keys(ui: &Ui, bench: &mut Bench, panels: &mut Panels) {
+    for event in ui.input(|input| input.events.clone()) {
+        let egui::Event::Key { key, pressed: true, modifiers, repeat, .. } = event else {
+            continue;
+        };
+        let is_it = |own: &&Action| {
+            let KeyboardShortcut { modifiers: wanted, logical_key } = own.shortcut;
+            (logical_key, wanted.ctrl, wanted.shift) == (key, modifiers.ctrl, modifiers.shift)
+        };
+        let repeats = matches!(key, Key::F6 | Key::F10 | Key::F11);
+        if let Some(action) = all().find(is_it).filter(|_| repeats || !repeat) {
+            (action.run)(bench, panels);
+        }
+    }
+}

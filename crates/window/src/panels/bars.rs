@@ -1,0 +1,171 @@
+//! The menus, the buttons and the slider above the panes, and the status line below.
+
+use cyclescope_expr::State;
+use egui::{Button, Grid, Label, Panel, RichText, ScrollArea, Slider, Ui};
+
+use super::Panels;
+use super::actions::{self, Action};
+use super::widgets::{CHANGED, FAINT, TROUBLE, code};
+use crate::bench::{Bench, Mode};
+use crate::layout::{COLUMNS, Layout};
+
+const MACHINE_KEYS: [(&str, &str); 5] = [
+    ("Arrows", "The arrow keys, and the right joystick"),
+    ("Ctrl, Alt", "Its fire button"),
+    ("Esc, Home", "BREAK and CLEAR"),
+    ("Click a pixel", "See who drew it"),
+    ("Drop a file", "Load that program or saved state"),
+];
+
+pub(super) fn show(ui: &mut Ui, bench: &mut Bench, panels: &mut Panels) {
+    Panel::top("commands").show(ui, |ui| {
+        ui.add_space(2.0);
+        ui.horizontal_wrapped(|ui| {
+            transport(ui, bench, panels);
+            ui.separator();
+            ui.menu_button("Machine", |ui| machine_menu(ui, bench, panels));
+            ui.menu_button("Panels", |ui| panels_menu(ui, bench, panels));
+            ui.checkbox(&mut bench.layout.beam, "Beam")
+                .on_hover_text("Colour each scan line by the routine that ran as the beam passed");
+            if bench.work.annotations.has_boxes() {
+                ui.checkbox(&mut bench.layout.boxes, "Boxes")
+                    .on_hover_text("Draw the bounding boxes");
+            }
+        });
+        history(ui, bench);
+    });
+    if let Some(error) = bench.load_error.clone() {
+        Panel::top("error").show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(
+                    RichText::new("It could not be loaded, so the old program goes on.")
+                        .color(TROUBLE),
+                );
+                if ui.button("Dismiss").clicked() {
+                    bench.load_error = None;
+                }
+            });
+            ScrollArea::both()
+                .min_scrolled_height(110.0)
+                .max_height(110.0)
+                .auto_shrink([false, true])
+                .show(ui, |ui| ui.add(Label::new(code(error)).extend()));
+        });
+    }
+    Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| status(ui, bench)));
+    egui::Window::new("Keys")
+        .open(&mut panels.shows_keys)
+        .collapsible(false)
+        .vscroll(true)
+        .default_height(520.0)
+        .show(ui.ctx(), keys);
+}
+
+fn transport(ui: &mut Ui, bench: &mut Bench, panels: &mut Panels) {
+    let label = if bench.mode == Mode::Paused { "Run" } else { "Pause" };
+    let mut button = |ui: &mut Ui, action: &Action, button: Button| {
+        let tip = format!("{} ({})", action.tip, ui.ctx().format_shortcut(&action.shortcut));
+        if ui.add(button).on_hover_text(tip).clicked() {
+            (action.run)(bench, panels);
+        }
+    };
+    button(ui, &actions::RUN, Button::new(label).min_size([56.0, 0.0].into()));
+    actions::FORWARD.iter().for_each(|action| button(ui, action, Button::new(action.name)));
+    ui.separator();
+    actions::BACKWARD.iter().for_each(|action| button(ui, action, Button::new(action.name)));
+}
+
+fn history(ui: &mut Ui, bench: &mut Bench) {
+    let (ticks, mut tick) = (bench.debugger().ticks(), bench.session().machine().tick());
+    ui.spacing_mut().slider_width = ui.available_width();
+    let slider =
+        Slider::new(&mut tick, ticks).show_value(false).trailing_fill(true).smart_aim(false);
+    let response = ui.add(slider).on_hover_text("History: drag to any moment");
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label("History"));
+    if response.changed() {
+        bench.seek(tick);
+    }
+}
+
+fn items(ui: &mut Ui, actions: &[Action], bench: &mut Bench, panels: &mut Panels) {
+    for action in actions {
+        if ui
+            .add(Button::new(action.name).shortcut_text(ui.ctx().format_shortcut(&action.shortcut)))
+            .clicked()
+        {
+            (action.run)(bench, panels);
+        }
+    }
+}
+
+fn machine_menu(ui: &mut Ui, bench: &mut Bench, panels: &mut Panels) {
+    items(ui, actions::MACHINE, bench, panels);
+    ui.separator();
+    ui.checkbox(&mut bench.layout.sound, "Sound");
+    ui.checkbox(&mut bench.layout.mouse_joystick, "The mouse is the right joystick");
+    ui.checkbox(&mut bench.layout.replays_input, "Replay the input when a source is saved");
+}
+
+fn panels_menu(ui: &mut Ui, bench: &mut Bench, panels: &mut Panels) {
+    let (open, panes) = (&mut bench.layout.open, COLUMNS.into_iter().flatten().copied());
+    if ui.button("Screen and table").clicked() {
+        *open = Layout::default().open;
+    }
+    if ui.button("All panels").clicked() {
+        open.extend(panes.clone());
+    }
+    ui.separator();
+    for pane in panes {
+        if ui.checkbox(&mut open.contains(&pane), pane.title()).clicked() && !open.remove(&pane) {
+            open.insert(pane);
+        }
+    }
+    ui.separator();
+    items(ui, actions::VIEW, bench, panels);
+}
+
+fn status(ui: &mut Ui, bench: &Bench) {
+    let session = bench.session();
+    let mut text = format!("{}  field {}", session.machine().model().name(), session.field());
+    if bench.mode == Mode::Paused {
+        text += &format!(
+            "  cycle {}  scanline {}",
+            session.cycles(),
+            session.machine().beam().scanline
+        );
+    }
+    ui.label(code(text));
+    let states = [
+        (bench.is_in_past(), "in the past"),
+        (bench.is_fast, "fast forward"),
+        (matches!(bench.mode, Mode::CatchingUp(..)), "replaying"),
+        (bench.gif.is_some(), "recording a GIF"),
+    ];
+    for (_, state) in states.into_iter().filter(|(holds, _)| *holds) {
+        ui.label(RichText::new(state).color(CHANGED));
+    }
+    let notice = match bench.notice.as_str() {
+        "" => RichText::new(
+            "Arrows move, Ctrl fires. Click a pixel to see who drew it. F1 lists the keys.",
+        )
+        .color(FAINT),
+        notice if notice.starts_with("error") => RichText::new(notice).color(TROUBLE),
+        notice => RichText::new(notice),
+    };
+    ui.add(Label::new(notice).truncate());
+}
+
+fn keys(ui: &mut Ui) {
+    Grid::new("keys").striped(true).show(ui, |ui| {
+        let commands = Vec::from_iter(
+            actions::all().map(|own| (ui.ctx().format_shortcut(&own.shortcut), own.tip)),
+        );
+        for (key, meaning) in
+            MACHINE_KEYS.map(|(key, meaning)| (key.to_owned(), meaning)).into_iter().chain(commands)
+        {
+            ui.label(code(key));
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
+}

@@ -1,0 +1,80 @@
+//! The rows of the source pane: a file's lines, or the instructions round an address.
+
+use std::path::Path;
+
+use cyclescope_debugger::Debugger;
+use cyclescope_m6809::Cost;
+
+/// Instructions that are listed before the one in focus, and in all.
+const BEFORE: usize = 100;
+const LISTED: usize = 400;
+
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    /// Its line number or its address.
+    pub(super) label: String,
+    pub(super) text: String,
+    /// Its instructions. A macro's call has several.
+    pub(super) addresses: Vec<u16>,
+    /// What one pass through it costs.
+    pub(super) cost: String,
+    /// What `break` calls it.
+    pub(super) place: String,
+}
+
+pub(super) fn of_file(debugger: &Debugger, file: &Path) -> Vec<Row> {
+    let (session, sources) = (debugger.session(), debugger.sources());
+    let row = |(text, number): (&String, u32)| Row {
+        label: number.to_string(),
+        text: text.clone(),
+        place: format!("{}:{number}", file.display()),
+        ..Row::default()
+    };
+    let mut rows = Vec::from_iter(sources.text(file).iter().zip(1..).map(row));
+    for line in
+        session.image().lines.all().iter().filter(|line| line.is_instruction && *line.file == *file)
+    {
+        if let Some(row) = rows.get_mut((line.number as usize).wrapping_sub(1)) {
+            row.addresses.push(line.address);
+        }
+    }
+    for row in rows.iter_mut().filter(|row| !row.addresses.is_empty()) {
+        row.cost =
+            total(row.addresses.iter().map(|&address| sources.instruction(session, address).cost));
+    }
+    rows
+}
+
+pub(super) fn around(debugger: &Debugger, focus: u16) -> Vec<Row> {
+    let (session, sources, mut rows) = (debugger.session(), debugger.sources(), Vec::new());
+    let mut next = Some(sources.instructions_before(session, focus, BEFORE));
+    while let Some(address) = next.filter(|_| rows.len() < LISTED) {
+        let decoded = sources.instruction(session, address);
+        rows.extend(
+            session.label_of(address).map(|label| Row { text: label.into(), ..Row::default() }),
+        );
+        let bytes = String::from_iter(decoded.bytes.iter().map(|byte| format!("{byte:02X}")));
+        rows.push(Row {
+            label: format!("{address:04X}"),
+            text: format!("  {:22} ; {bytes}", decoded.text),
+            addresses: vec![address],
+            cost: decoded.cost.to_string(),
+            place: format!("${address:04X}"),
+        });
+        // Data before the focus must not swallow it.
+        let end = address.checked_add(decoded.bytes.len() as u16);
+        next = end.map(|end| if address < focus { end.min(focus) } else { end });
+    }
+    rows
+}
+
+fn total(costs: impl Iterator<Item = Cost>) -> String {
+    let (min, max) = costs.fold((0, Some(0)), |(min, max), cost| {
+        (min + u32::from(cost.min), max.zip(cost.max).map(|(max, own)| max + u32::from(own)))
+    });
+    match max {
+        None => format!("{min}+"),
+        Some(max) if max == min => min.to_string(),
+        Some(max) => format!("{min}/{max}"),
+    }
+}

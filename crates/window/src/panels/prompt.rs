@@ -1,0 +1,96 @@
+//! The debugger's prompt, and the log of all that it and the buttons have done.
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{Key, Modifiers, Panel, ScrollArea, TextEdit, TextStyle, Ui};
+
+use super::widgets::{self, FAINT, TROUBLE, code};
+use crate::bench::Bench;
+
+const MAX_OFFERED: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Prompt {
+    typed: String,
+    earlier: Vec<String>,
+    /// How far back among those the user has gone.
+    recalled: usize,
+}
+
+impl Prompt {
+    pub(super) fn show(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        Panel::bottom("line")
+            .frame(egui::Frame::NONE)
+            .show_separator_line(false)
+            .show(ui, |ui| self.line(ui, bench));
+        widgets::tighten(ui);
+        let area =
+            ScrollArea::both().auto_shrink(false).min_scrolled_height(0.0).stick_to_bottom(true);
+        area.show_rows(ui, widgets::row_height(ui), bench.log.len(), |ui, rows| {
+            for line in bench.log.range(rows) {
+                let text = match code(line) {
+                    text if line.starts_with("> ") => text.color(FAINT),
+                    text if line.starts_with("error") => text.color(TROUBLE),
+                    text => text,
+                };
+                ui.add(egui::Label::new(text).extend().selectable(true));
+            }
+        });
+    }
+
+    fn line(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        let id = ui.id().with("command");
+        let is_replaced = ui.memory(|memory| memory.has_focus(id)) && self.take_keys(ui, bench);
+        let editor = TextEdit::singleline(&mut self.typed)
+            .id(id)
+            .font(TextStyle::Monospace)
+            .lock_focus(true);
+        let mut output = editor.hint_text("Command").desired_width(f32::INFINITY).show(ui);
+        ui.ctx().accesskit_node_builder(id, |node| node.set_label("Command"));
+        if is_replaced {
+            output
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::one(CCursor::new(self.typed.chars().count()))));
+            output.state.store(ui.ctx(), id);
+        }
+        if output.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            let typed = std::mem::take(&mut self.typed);
+            let line = if typed.trim().is_empty() {
+                bench.work.console.repeat().map(String::from)
+            } else {
+                Some(typed)
+            };
+            if let Some(line) = line {
+                bench.command(&line);
+                self.earlier.retain(|own| *own != line);
+                self.earlier.push(line);
+            }
+            self.recalled = 0;
+            output.response.request_focus();
+        }
+    }
+
+    /// Returns whether the line was replaced.
+    fn take_keys(&mut self, ui: &Ui, bench: &mut Bench) -> bool {
+        let [tab, up, down] = [Key::Tab, Key::ArrowUp, Key::ArrowDown]
+            .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        if up || down {
+            self.recalled = (self.recalled + usize::from(up))
+                .saturating_sub(down.into())
+                .min(self.earlier.len());
+            self.typed =
+                self.earlier.get(self.earlier.len() - self.recalled).cloned().unwrap_or_default();
+        }
+        if let Some((start, names)) =
+            tab.then(|| bench.work.completions.complete(&self.typed)).flatten()
+            && let Some((first, last)) = names.first().zip(names.last())
+        {
+            let common = first.chars().zip(last.chars()).take_while(|(left, right)| left == right);
+            self.typed.replace_range(start.., &String::from_iter(common.map(|(letter, _)| letter)));
+            if names.len() > 1 {
+                bench.tell(&names[..names.len().min(MAX_OFFERED)].join("  "));
+            }
+        }
+        tab || up || down
+    }
+}

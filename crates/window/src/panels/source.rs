@@ -1,0 +1,209 @@
+//! Source or disassembly, with breakpoints and cycles per line.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use cyclescope_assembler::text::printable;
+use cyclescope_expr::State;
+use egui::text::LayoutJob;
+use egui::{Color32, ComboBox, Rect, ScrollArea, Sense, TextFormat, TextStyle, Ui, vec2};
+
+use super::code::{self, Row};
+use super::widgets::{self, CHANGED, FAINT, TROUBLE};
+use crate::bench::{Bench, Mode};
+
+const GUTTER: f32 = 14.0;
+/// In less room than this, the code matters more than its share of a field.
+const NARROW: f32 = 340.0;
+const COMMENT: Color32 = Color32::from_rgb(120, 160, 120);
+const LABEL: Color32 = Color32::from_rgb(130, 190, 255);
+const CURRENT: Color32 = Color32::from_rgb(84, 72, 20);
+const MARKED: Color32 = Color32::from_rgb(40, 48, 62);
+
+#[derive(Default)]
+pub(super) struct Source {
+    /// None for disassembly.
+    file: Option<Arc<Path>>,
+    prefers_disassembly: bool,
+    rows: Vec<Row>,
+    marked: Option<usize>,
+    scrolls_to_mark: bool,
+    is_narrow: bool,
+    visible: std::ops::Range<usize>,
+}
+
+impl Source {
+    pub(super) fn show(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        let first = self.rows.is_empty().then(|| bench.session().registers().pc);
+        if let Some(address) = bench.work.focus.take().or(first) {
+            self.focus(address, bench);
+        }
+        self.choose_file(ui, bench);
+        widgets::tighten(ui);
+        self.is_narrow = ui.available_width() < NARROW;
+        let heading =
+            self.margin(if self.file.is_some() { "line" } else { "at" }, "cost", "field").concat();
+        ui.horizontal(|ui| {
+            ui.add_space(GUTTER);
+            ui.label(widgets::code(heading).color(FAINT)).on_hover_text(
+                "The cycles of one pass through the line, and those that it takes in an average field",
+            );
+        });
+        let (height, mut area) = (widgets::row_height(ui), ScrollArea::both().auto_shrink(false));
+        let is_visible = |row: &usize| self.visible.start + 2 < *row && row + 4 < self.visible.end;
+        if let Some(row) =
+            self.marked.filter(|row| std::mem::take(&mut self.scrolls_to_mark) && !is_visible(row))
+        {
+            area = area.vertical_scroll_offset(
+                (row as f32 * height - ui.available_height() / 3.0).max(0.0),
+            );
+        }
+        area.show_rows(ui, height, self.rows.len(), |ui, rows| {
+            self.visible = rows.clone();
+            rows.for_each(|row| drop(ui.horizontal(|ui| self.row(ui, row, bench))));
+        });
+    }
+
+    pub(super) fn toggle_marked(&self, bench: &mut Bench) {
+        let row = self
+            .marked
+            .and_then(|row| self.rows[row..].iter().find(|row| !row.addresses.is_empty()));
+        let pc = bench.session().registers().pc;
+        match row {
+            Some(row) => bench.toggle_breakpoint(row.addresses[0], &row.place),
+            None => bench.toggle_breakpoint(pc, &format!("${pc:04X}")),
+        }
+    }
+
+    fn margin(&self, label: &str, cost: &str, per_field: &str) -> [String; 2] {
+        let share = if self.is_narrow { String::new() } else { format!("{per_field:>5}  ") };
+        [format!("{label:>4} {cost:>4} "), share]
+    }
+
+    fn focus(&mut self, address: u16, bench: &Bench) {
+        let (debugger, line) = (bench.debugger(), bench.session().image().lines.at(address));
+        let line = line.filter(|line| line.is_instruction && !self.prefers_disassembly);
+        let file = line
+            .map(|line| Arc::clone(&line.file))
+            .filter(|file| !debugger.sources().text(file).is_empty());
+        if file.is_none() || file != self.file {
+            self.rows = file.as_ref().map_or_else(
+                || code::around(debugger, address),
+                |file| code::of_file(debugger, file),
+            );
+            (self.file, self.visible) = (file, 0..0);
+        }
+        self.marked = self.rows.iter().position(|row| row.addresses.contains(&address));
+        self.scrolls_to_mark = true;
+    }
+
+    fn choose_file(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        let name = |file: &Path| printable(&file.to_string_lossy()).into_owned();
+        let (debugger, mut chosen) = (bench.debugger(), None);
+        ui.horizontal(|ui| {
+            let selected = self.file.as_deref().map_or("Disassembly".into(), name);
+            ComboBox::from_id_salt("file")
+                .selected_text(selected)
+                .truncate()
+                .width(200.0)
+                .height(400.0)
+                .show_ui(ui, |ui| {
+                    for file in debugger
+                        .sources()
+                        .files()
+                        .filter(|file| !debugger.sources().text(file).is_empty())
+                    {
+                        if ui
+                            .selectable_label(self.file.as_ref() == Some(file), name(file))
+                            .clicked()
+                        {
+                            chosen = Some(Arc::clone(file));
+                        }
+                    }
+                });
+            if ui.checkbox(&mut self.prefers_disassembly, "Disassemble").changed() {
+                let marked = self.marked.and_then(|row| self.rows[row].addresses.first().copied());
+                self.focus(marked.unwrap_or(debugger.session().registers().pc), bench);
+            }
+        });
+        if let Some(file) = chosen {
+            *self = Self {
+                rows: code::of_file(debugger, &file),
+                file: Some(file),
+                scrolls_to_mark: true,
+                ..Self::default()
+            };
+            self.marked = (!self.rows.is_empty()).then_some(0);
+        }
+    }
+
+    fn row(&mut self, ui: &mut Ui, index: usize, bench: &mut Bench) {
+        let row = &self.rows[index];
+        let (gutter, response) =
+            ui.allocate_exact_size(vec2(GUTTER, widgets::row_height(ui)), Sense::click());
+        let is_current =
+            bench.mode == Mode::Paused && row.addresses.contains(&bench.session().registers().pc);
+        if is_current || self.marked == Some(index) {
+            let stripe = Rect::from_x_y_ranges(ui.clip_rect().x_range(), gutter.y_range());
+            ui.painter().rect_filled(stripe, 0.0, if is_current { CURRENT } else { MARKED });
+        }
+        if let Some(&first) = row.addresses.first() {
+            let set = row
+                .addresses
+                .iter()
+                .find_map(|&at| Some((at, bench.breakpoints_at(at).next()?.1.is_enabled)));
+            let colour = match set {
+                Some((_, true)) => TROUBLE,
+                Some((_, false)) => FAINT,
+                None if response.hovered() => TROUBLE.gamma_multiply(0.5),
+                None => Color32::from_gray(52),
+            };
+            ui.painter().circle_filled(
+                gutter.center(),
+                if set.is_some() || response.hovered() { 4.5 } else { 2.0 },
+                colour,
+            );
+            if widgets::named(response, &format!("Break at {}", row.place)).clicked() {
+                bench.toggle_breakpoint(set.map_or(first, |(address, _)| address), &row.place);
+            }
+        }
+        if widgets::link(
+            ui,
+            coloured(row, &self.margin(&row.label, &row.cost, &per_field(row, bench)), ui),
+        )
+        .clicked()
+        {
+            self.marked = Some(index);
+        }
+    }
+}
+
+fn per_field(row: &Row, bench: &Bench) -> String {
+    let Some(counter) = bench.debugger().counter() else { return String::new() };
+    let cycles: u64 = row.addresses.iter().map(|&address| counter.cycles_at(address)).sum();
+    match cycles as f64 / counter.timeline().len().max(1) as f64 {
+        0.0 => String::new(),
+        ..0.95 => "<1".into(),
+        mean => format!("{mean:.0}"),
+    }
+}
+
+fn coloured(row: &Row, margin: &[String; 2], ui: &Ui) -> LayoutJob {
+    let (statement, comment) = row.text.split_at(if row.text.starts_with('*') {
+        0
+    } else {
+        row.text.find(';').unwrap_or(row.text.len())
+    });
+    let (label, operation) = statement.split_at(statement.find(' ').unwrap_or(statement.len()));
+    let mut job = LayoutJob::default();
+    for (text, colour) in [
+        (margin[0].as_str(), FAINT),
+        (&margin[1], CHANGED),
+        (label, LABEL),
+        (operation, ui.visuals().text_color()),
+        (comment, COMMENT),
+    ] {
+        job.append(text, 0.0, TextFormat::simple(TextStyle::Monospace.resolve(ui.style()), colour));
+    }
+    job
+}

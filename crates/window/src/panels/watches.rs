@@ -1,0 +1,47 @@
+//! Expressions whose values are always shown.
+
+use cyclescope_expr::Expr;
+use egui::{ScrollArea, Ui};
+
+use super::widgets::{self, TROUBLE, code};
+use crate::bench::Bench;
+
+/// They are kept as text, since a symbol may move when the program is loaded again.
+#[derive(Default)]
+pub(super) struct Watches {
+    texts: Vec<String>,
+    typed: String,
+}
+
+impl Watches {
+    pub(super) fn show(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        let (response, is_entered) =
+            widgets::entry(ui, &mut self.typed, "Add, such as [Score]:2", f32::INFINITY);
+        if is_entered && !self.typed.trim().is_empty() {
+            self.texts.push(std::mem::take(&mut self.typed).trim().into());
+            response.request_focus();
+        }
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            self.texts.retain(|text| ui.horizontal(|ui| row(ui, text, bench)).inner);
+        });
+    }
+}
+
+/// Returns whether it is still wanted.
+fn row(ui: &mut Ui, text: &str, bench: &mut Bench) -> bool {
+    let is_removed = widgets::named(widgets::link(ui, "×"), &format!("Remove {text}")).clicked();
+    let expr = Expr::parse(text, bench.session()).map_err(|error| error.to_string());
+    let line = match expr
+        .and_then(|expr| expr.evaluate(bench.session()).map_err(|error| error.to_string()))
+    {
+        Ok(value @ 0..) => code(format!("{text} = {value} (${value:02X})")),
+        Ok(value) => code(format!("{text} = {value}")),
+        Err(error) => code(format!("{text}: {error}")).color(TROUBLE),
+    };
+    widgets::link(ui, line).context_menu(|ui| {
+        if ui.button("Stop when it changes").clicked() {
+            bench.command(&format!("watch {text}"));
+        }
+    });
+    !is_removed
+}

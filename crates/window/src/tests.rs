@@ -1,0 +1,490 @@
+//! The panels under egui's own harness, with a real machine behind them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use cyclescope_assembler::{Loader, Options};
+use cyclescope_debugger::{Debugger, Host, Sources};
+use cyclescope_expr::{Expr, State};
+use cyclescope_image::{Image, LoadOptions, assemble_file};
+use cyclescope_machine::{Artifacts, Model, Picture};
+use cyclescope_measure::Plan;
+use cyclescope_runner::{Rom, Script, Session, Setup};
+use egui::{Key, Modifiers, TextureId};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use winit::keyboard::{KeyCode, NamedKey};
+
+use crate::bench::{Bench, Mode};
+use crate::layout::{COLUMNS, Layout, Pane};
+use crate::panels::Panels;
+use crate::{Program, Workshop};
+
+/// Each field starts with `Work`, about 100 scan lines of it, and then waits for the next.
+const PROGRAM: &str = " org $3000
+Start orcc #$50
+ lda #$37
+ sta $FF03
+ lda #$7F
+ sta $FF02
+Loop lda $FF02
+ sync
+ bsr Work
+ bsr Plot
+ bra Loop
+Work ldx #712
+wait@ leax -1,x
+ bne wait@
+ rts
+Plot inc $0421
+ lda $FF00
+ bita #8
+ bne Out
+ inc Spaces
+Out rts
+Spaces fcb 0
+;! box 8, 12, 8, 12 if [$0421]
+;! picture Changes: $400 against $600
+";
+
+/// Files in memory, over the repository's.
+#[derive(Clone, Default)]
+struct Files(Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>);
+
+impl Loader for Files {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let in_repository =
+            || std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path));
+        self.0.borrow().get(path).cloned().map_or_else(in_repository, Ok)
+    }
+}
+
+impl Host for Files {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        Loader::read(self, path).map_err(|error| error.to_string())
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        self.0.borrow_mut().insert(path.into(), bytes.into());
+        Ok(())
+    }
+
+    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
+        self.write(path, &picture.to_rgba(Artifacts::Off))
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Workshop for Files {
+    fn load(&mut self, other: Option<&Path>, input: Option<Script>) -> Result<Program, String> {
+        let firmware =
+            assemble_file(Path::new("asm/firmware/firmware.asm"), &Options::default(), self)
+                .unwrap();
+        let path = other.unwrap_or(Path::new("t.asm"));
+        let image =
+            Image::load(path, &LoadOptions::default(), self).map_err(|error| error.to_string())?;
+        let mut session =
+            Session::start(&Setup::new(Model::Coco2, Rom::firmware(&firmware)), image).unwrap();
+        session.play(input.unwrap_or_default());
+        let sources = Sources::new(&session, &|path| Loader::read(self, path).ok());
+        let (mut debugger, mut plan) = (Debugger::new(session, sources, None), Plan::default());
+        (plan.views, plan.timeline) = (true, true);
+        debugger.start_count(Some(plan));
+        Ok(Program::new(path.display().to_string(), debugger, Artifacts::Off))
+    }
+
+    fn has_changed(&mut self) -> bool {
+        true
+    }
+
+    fn kept_file(&self, name: &str) -> Option<PathBuf> {
+        Some(Path::new("kept").join(name))
+    }
+
+    fn unused_path(&self, extension: &str) -> PathBuf {
+        format!("new.{extension}").into()
+    }
+
+    fn start_gif(&mut self, _: &Path) -> Result<(), String> {
+        Err("error: the disk is full".into())
+    }
+
+    fn finish_gif(&mut self) -> Result<(), String> {
+        unreachable!("none was started")
+    }
+
+    fn warn(&self, _: &str) {}
+
+    fn field_played(&mut self, _: &Picture, _: &[f32]) {}
+}
+
+struct Window {
+    harness: Harness<'static, (Bench<'static>, Panels)>,
+    files: Files,
+}
+
+impl Window {
+    fn new(open: &[Pane]) -> Self {
+        let files = Files::default();
+        files.write(Path::new("t.asm"), PROGRAM.as_bytes()).unwrap();
+        let workshop = Box::leak(Box::new(files.clone()));
+        let mut bench =
+            Bench::new(Box::leak(Box::new(workshop.load(None, None).unwrap())), workshop);
+        bench.layout.open.extend(open);
+        let harness = Harness::builder().with_size([1700.0, 1000.0]).build_ui_state(
+            |ui, (bench, panels): &mut (Bench, Panels)| {
+                panels.show(ui, bench, TextureId::default())
+            },
+            (bench, Panels::default()),
+        );
+        crate::panels::set_style(&harness.ctx);
+        Self { harness, files }
+    }
+
+    fn paused_after(fields: u32, open: &[Pane]) -> Self {
+        let mut window = Self::new(open);
+        window.play(fields);
+        window.click("Pause");
+        window
+    }
+
+    fn bench(&mut self) -> &mut Bench<'static> {
+        &mut self.harness.state_mut().0
+    }
+
+    fn play(&mut self, fields: u32) {
+        for _ in 0..fields {
+            if self.bench().is_paced() {
+                self.bench().play_field();
+            }
+        }
+        self.finish();
+    }
+
+    fn finish(&mut self) {
+        while matches!(self.bench().mode, Mode::Rewinding | Mode::CatchingUp(..)) {
+            self.bench().hurry();
+        }
+        self.harness.run_steps(4);
+    }
+
+    #[track_caller]
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.finish();
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.finish();
+    }
+
+    /// Clicks something, types, and presses Enter.
+    #[track_caller]
+    fn enter(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Presses the button at a share of the way across and down something.
+    fn click_within(&mut self, label: &str, share: [f32; 2]) {
+        let place = self.harness.get_by_label(label).rect().lerp_inside(egui::Vec2::from(share));
+        self.harness.hover_at(place);
+        self.harness.drag_at(place);
+        self.harness.drop_at(place);
+        self.finish();
+    }
+
+    #[track_caller]
+    fn value(&mut self, text: &str) -> i128 {
+        let session = self.bench().session();
+        Expr::parse(text, session).unwrap().evaluate(session).unwrap()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn pixels(&mut self) -> Vec<u8> {
+        let (bench, panels) = self.harness.state_mut();
+        panels.screen_pixels(bench)
+    }
+}
+
+#[test]
+fn it_opens_with_the_screen_and_the_table_and_every_panel_fits_any_size() {
+    let mut window = Window::new(&[]);
+    window.play(20);
+    assert!(window.shows("Work ") && !window.shows("Registers"));
+    window.click("Panels");
+    window.click("All panels");
+    for size in [[320.0, 240.0], [800.0, 600.0], [3000.0, 2000.0]] {
+        window.harness.set_size(size.into());
+        window.key(Modifiers::NONE, Key::F11);
+        for pane in COLUMNS.into_iter().flatten() {
+            assert!(window.shows(pane.title()), "{pane:?} at {size:?}");
+        }
+    }
+    window.click("Close Memory");
+    window.bench().close();
+    let kept = Layout::read(&window.files).unwrap();
+    assert!(kept.open.contains(&Pane::Graph) && !kept.open.contains(&Pane::Memory));
+}
+
+#[test]
+fn a_layout_of_version_1_opens_whole_and_a_later_one_is_left_alone() {
+    let layout =
+        Layout::parse(include_bytes!("../../../tests/samples/layout-version-1.json")).unwrap();
+    assert_eq!(
+        (layout.open.len(), layout.widths[0], layout.heights[&Pane::Source]),
+        (11, 1.5, 3.0)
+    );
+    assert_eq!(
+        (layout.size, layout.beam, layout.sound, layout.replays_input),
+        ([1600.0, 900.0], true, false, true)
+    );
+
+    let (mut files, path) = (Window::new(&[]).files, Path::new("kept/layout.json"));
+    files.write(path, b"{\"version\": 2}").unwrap();
+    Bench::new(&mut files.load(None, None).unwrap(), &mut files.clone()).close();
+    assert_eq!(Host::read(&files, path).unwrap(), b"{\"version\": 2}");
+}
+
+#[test]
+fn a_breakpoint_in_the_margin_stops_and_the_keys_step_both_ways() {
+    let mut window = Window::new(&[Pane::Source]);
+    window.play(2);
+    window.click("Break at t.asm:9");
+    window.play(2);
+    assert_eq!((window.bench().mode, window.value("PC - Loop")), (Mode::Paused, 4));
+    let start = window.value("cycles");
+    // BSR 7, and Work is 3 + 712 * 8 + 5.
+    let (ctrl, shift, none) = (Modifiers::CTRL, Modifiers::SHIFT, Modifiers::NONE);
+    for (modifiers, key, cycles) in [
+        (none, Key::F10, 5711),
+        (ctrl, Key::F11, 5706),
+        (ctrl | shift, Key::F11, 0),
+        (none, Key::F11, 7),
+        (none, Key::F11, 10),
+        (shift, Key::F11, 5711),
+        (ctrl, Key::F10, 0),
+    ] {
+        window.key(modifiers, key);
+        assert_eq!(window.value("cycles") - start, cycles, "{modifiers:?} {key:?}");
+    }
+    window.click("Rewind");
+    assert_eq!(window.value("cycles") - start, -14934);
+    window.key(none, Key::F9);
+    window.key(none, Key::F5);
+    window.play(5);
+    assert_eq!(window.bench().mode, Mode::Playing);
+}
+
+#[test]
+fn registers_mark_their_changes_and_they_and_memory_can_be_edited() {
+    let mut window = Window::paused_after(
+        3,
+        &[Pane::Registers, Pane::Memory, Pane::Watches, Pane::Prompt, Pane::Stack],
+    );
+    window.enter("Command", "until Work");
+    window.click("Step");
+    assert!(
+        window.shows("X is 712, changed")
+            && !window.shows("S is 32562, changed")
+            && window.shows("Work line 13")
+    );
+    window.enter("X is 712, changed", "$1234");
+    window.click("Flag C");
+    assert_eq!((window.value("X"), window.shows("> set CC.C=")), (0x1234, true));
+
+    window.enter("Go to an address or a symbol", "Spaces");
+    window.enter("Add, such as [Score]:2", "[Spaces]*2");
+    let address = window.value("Spaces");
+    window.enter(&format!("${address:04X} Spaces"), "2A");
+    assert!(window.shows("[Spaces]*2 = 84 ($54)"));
+    window.enter("Command", "stpe");
+    assert!(window.shows("did you mean `step`?"));
+}
+
+#[test]
+fn the_prompt_completes_and_recalls() {
+    let mut window = Window::paused_after(1, &[Pane::Prompt]);
+    window.click("Command");
+    for text in ["tbr", " Plo"] {
+        window.harness.event(egui::Event::Text(text.into()));
+        window.key(Modifiers::NONE, Key::Tab);
+    }
+    for key in [Key::Enter, Key::ArrowUp, Key::Enter] {
+        window.key(Modifiers::NONE, key);
+    }
+    assert!(window.shows("Temporary breakpoint 2: Plot"));
+}
+
+#[test]
+fn the_table_sorts_and_a_click_goes_to_the_source() {
+    let mut window = Window::paused_after(10, &[]);
+    let is_work_first = |window: &Window| {
+        let [work, plot] = ["Work  ", "Plot  "]
+            .map(|name| window.harness.get_by_label_contains(name).rect().top());
+        work < plot
+    };
+    for (heading, expected) in
+        [("Sort by routine", false), ("Sort by mean", true), ("Sort by mean", false)]
+    {
+        window.click(heading);
+        assert_eq!(is_work_first(&window), expected, "{heading}");
+    }
+    window.harness.get_by_label_contains("Plot  ").click();
+    window.finish();
+    window.key(Modifiers::NONE, Key::F9);
+    assert_eq!(window.bench().debugger().points().iter().next().unwrap().1.text, "t.asm:16");
+    // `leax` is 5 cycles, 712 times in each of the nine fields that followed a wait.
+    assert!(window.shows("  13    5  3204  wait@"));
+}
+
+#[test]
+fn a_click_on_a_pixel_says_who_drew_it_and_goes_back_there() {
+    let mut window = Window::new(&[]);
+    window.play(10);
+    window.click_within("Screen", [(32.0 + 12.5) / 320.0, (24.0 + 18.5) / 240.0]);
+    assert!(window.shows("Pixel 12,18 is bits %11111111 of $0421") && window.shows("by Plot"));
+    let count = window.value("[$421]");
+    window.harness.query_all_by_label_contains("Go to cycle").nth(2).unwrap().click();
+    window.finish();
+    assert_eq!((window.value("PC - Plot"), window.value("[$421]")), (0, count - 3));
+    assert!(window.shows("in the past"));
+}
+
+#[test]
+fn the_slider_and_the_graph_move_through_history_and_input_there_takes_over() {
+    let mut window = Window::paused_after(100, &[Pane::Graph]);
+    window.click_within("History", [0.5, 0.5]);
+    assert!((48..=51).contains(&window.bench().session().field()));
+    window.click_within("Graph of fields", [0.05, 0.5]);
+    let field = window.bench().session().field();
+    assert!((15..25).contains(&field) && window.shows("Last field: 57"), "{field}");
+
+    window.click("Run");
+    window.play(5);
+    assert!(window.bench().is_in_past());
+    window.bench().keyboard.press(KeyCode::Space.into(), &NamedKey::Space.into());
+    window.play(4);
+    assert_eq!((window.bench().is_in_past(), window.value("[Spaces]")), (false, 4));
+}
+
+#[test]
+fn the_beam_view_colours_the_lines_that_a_routine_took() {
+    let mut window = Window::new(&[]);
+    window.play(5);
+    let plain = window.pixels();
+    window.click("Beam");
+    let coloured = window.pixels();
+    let rows = plain.chunks(4 * 320).zip(coloured.chunks(4 * 320));
+    let tinted = rows.filter(|(plain, coloured)| plain[..4] != coloured[..4]).count();
+    // The work is 5,760 cycles or 101 lines, and the picture starts 14 lines after the sync.
+    assert!((86..=88).contains(&tinted), "{tinted}");
+    assert_eq!(coloured[..4], coloured[4 * 320 * 80..][..4]);
+}
+
+#[test]
+fn a_paused_screen_is_new_above_the_beam_and_old_below() {
+    let mut window = Window::paused_after(3, &[]);
+    for line in ["set [$400]:512=-1", "scanline 134"] {
+        window.bench().command(line);
+    }
+    let (pixels, orange) = (window.pixels(), [0xD4, 0x7F, 0x00]);
+    let is_orange = |y: usize| pixels[4 * (320 * (24 + y) + 160)..][..3] == orange;
+    assert!(is_orange(0) && is_orange(95) && !is_orange(97));
+}
+
+#[test]
+fn saving_a_source_restarts_it_with_the_input_and_shows_the_change_in_cost() {
+    let mut window = Window::new(&[]);
+    window.click("Machine");
+    window.click("Replay the input when a source is saved");
+    window.play(3);
+    window.bench().keyboard.press(KeyCode::Space.into(), &NamedKey::Space.into());
+    window.play(7);
+    window.bench().keyboard.release_all();
+    window.play(5);
+    window.bench().command("break Start");
+
+    window
+        .files
+        .write(Path::new("t.asm"), PROGRAM.replace("bsr Plot", "bsr Plop").as_bytes())
+        .unwrap();
+    assert!(window.bench().look_for_changes());
+    window.play(5);
+    assert!(window.shows("Plop") && window.bench().session().field() == 20);
+
+    window.files.write(Path::new("t.asm"), PROGRAM.replace("#712", "#700").as_bytes()).unwrap();
+    window.bench().look_for_changes();
+    window.finish();
+    assert_eq!((window.bench().session().field(), window.value("[Spaces]")), (20, 7));
+    assert!(window.shows("-96.0") && !window.shows("Plop"));
+    assert_eq!(window.bench().debugger().points().iter().count(), 1);
+}
+
+#[test]
+fn states_captures_reset_and_dropped_files_work_from_their_keys() {
+    let mut window = Window::new(&[]);
+    window.play(4);
+    window.key(Modifiers::NONE, Key::F2);
+    window.play(4);
+    window.key(Modifiers::NONE, Key::F3);
+    assert_eq!((window.bench().session().field(), window.bench().mode), (4, Mode::Playing));
+    window.key(Modifiers::NONE, Key::F12);
+    assert_eq!(Host::read(&window.files, Path::new("new.png")).unwrap(), window.pixels());
+    window.key(Modifiers::SHIFT, Key::F12);
+    assert!(window.shows("the disk is full"));
+    window.key(Modifiers::CTRL, Key::F2);
+    assert!(window.bench().session().registers().pc >= 0x8000);
+
+    for (path, name) in [("kept/t.asm.state", "t.asm"), ("asm/boxes.asm", "asm/boxes.asm")] {
+        window
+            .harness
+            .input_mut()
+            .dropped_files
+            .push(egui::DroppedFile { path: Some(path.into()), ..Default::default() });
+        window.finish();
+        assert_eq!((window.bench().program.name.as_str(), window.value("PC < $8000")), (name, 1));
+    }
+}
+
+#[test]
+fn the_mouse_and_a_pad_move_the_joysticks() {
+    let mut window = Window::new(&[]);
+    window.bench().layout.mouse_joystick = true;
+    let place = window.harness.get_by_label("Screen").rect().lerp_inside(egui::vec2(0.3, 0.85));
+    window.harness.hover_at(place);
+    window.harness.drag_at(place);
+    window.finish();
+    window.bench().pads[1].x = 5;
+    window.play(1);
+    let recording = window.bench().debugger().recording().to_string();
+    for event in ["0 press FIRE-RIGHT", "0 joystick right 16 60", "0 joystick left 5 32"] {
+        assert!(recording.contains(event), "{recording}");
+    }
+}
+
+#[test]
+fn each_example_has_boxes_and_pictures_that_can_be_drawn() {
+    let mut window = Window::new(&[Pane::Pictures]);
+    assert!(window.shows("Picture of Changes"));
+    for (example, picture) in [("cavern", "Strips"), ("meteors", "Video RAM"), ("boxes", "Page B")]
+    {
+        window.bench().open(Path::new(&format!("asm/{example}.asm")));
+        window.play(200);
+        let bench = window.bench();
+        let boxes = bench.work.annotations.boxes(bench.session());
+        assert_eq!((&bench.work.annotations.mistake, boxes.len() > 1), (&None, true), "{example}");
+        assert!(window.shows(&format!("Picture of {picture}")), "{example}");
+    }
+}
