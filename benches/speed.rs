@@ -1,6 +1,6 @@
-//! Runs MAME and cyclescope in turn on the same cartridge, and prints their speeds.
+//! Runs MAME and cyclescope in turn on the same cartridges, and prints their speeds.
 //!
-//! `cargo bench --bench speed` needs `mame` on PATH. docs/performance.md has the method.
+//! It needs `mame` on PATH. docs/performance.md has the method.
 
 #[path = "../tests/cli/mame.rs"]
 mod mame;
@@ -9,13 +9,18 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const EMULATED_SECONDS: u32 = 300;
+const EMULATED_SECONDS: u32 = 200;
 const FIELDS_A_SECOND: f64 = 59.923;
 const ROUNDS: usize = 3;
+const CALLS: usize = 20;
+const PROGRAMS: [&str; 3] =
+    ["tests/probes/mix.asm", "roms-example/cavern.rom", "roms-example/meteors.rom"];
 const NAMES: [&str; 5] = ["MAME", "plain", "profiled", "100 breakpoints", "100 false conditions"];
 
 fn cyclescope() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_cyclescope"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cyclescope"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR"));
+    command
 }
 
 fn seconds(command: &mut Command) -> f64 {
@@ -25,40 +30,49 @@ fn seconds(command: &mut Command) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    let cartridge = folder.path().join("mix.rom");
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/probes/mix.asm");
-    seconds(cyclescope().arg("asm").arg(source).arg("-o").arg(&cartridge));
-
+/// The time that each of [`NAMES`] takes.
+fn round(folder: &Path, cartridge: &Path) -> [f64; NAMES.len()] {
     let fields = (f64::from(EMULATED_SECONDS) * FIELDS_A_SECOND).ceil().to_string();
+    let theirs = |length| seconds(&mut mame::command(folder, cartridge, length));
     let ours = |options: &[&str]| {
-        seconds(cyclescope().args(options).arg(&cartridge).args(["--frames", &fields]))
+        seconds(cyclescope().args(options).arg(cartridge).args(["--frames", &fields]))
     };
-    let theirs = |length| seconds(&mut mame::command(folder.path(), &cartridge, length));
     let debugged = |first: u16, condition: &str| {
         let breaks = (first..first + 100).map(|address| format!("break {address} {condition}"));
-        let commands = breaks.chain([format!("field {fields}")]).flat_map(|own| ["-c".into(), own]);
         // A division by zero fails the run if a breakpoint stopped it early.
-        let check = format!("print 1 / (cycles >= {fields} * 14934)");
-        seconds(cyclescope().arg("debug").arg(&cartridge).args(commands).args(["-c", &check]))
+        let rest = [format!("field {fields}"), format!("print 1 / (cycles >= {fields} * 14934)")];
+        let commands = breaks.chain(rest).flat_map(|command| ["-c".into(), command]);
+        seconds(cyclescope().arg("debug").arg(cartridge).args(commands))
     };
-    let mut best = [f64::MAX; NAMES.len()];
-    for _ in 0..ROUNDS {
+    [
         // MAME's start-up is taken off its time; ours stays in.
-        let mame = theirs(EMULATED_SECONDS + 1) - theirs(1);
-        let round = [
-            mame,
-            ours(&["run", "--headless", "--no-profile"]),
-            ours(&["profile"]),
-            debugged(0xD000, ""),
-            debugged(0xC030, "if S == 1"),
-        ];
-        best = std::array::from_fn(|index| best[index].min(round[index]));
+        theirs(EMULATED_SECONDS + 1) - theirs(1),
+        ours(&["run", "--headless", "--no-profile"]),
+        ours(&["profile"]),
+        debugged(0xFE00, ""),
+        debugged(0xC030, "if S == 1"),
+    ]
+}
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    for program in PROGRAMS {
+        let mut cartridge = Path::new(env!("CARGO_MANIFEST_DIR")).join(program);
+        if program.ends_with(".asm") {
+            cartridge = folder.path().join("built.rom");
+            seconds(cyclescope().args(["asm", program, "-o"]).arg(&cartridge));
+        }
+        let rounds = [(); ROUNDS].map(|()| round(folder.path(), &cartridge));
+        let best = |index: usize| rounds.iter().map(|times| times[index]).fold(f64::MAX, f64::min);
+        println!("{program}, {EMULATED_SECONDS} emulated seconds, best of {ROUNDS}");
+        for (index, name) in NAMES.into_iter().enumerate() {
+            let (speed, ratio) = (f64::from(EMULATED_SECONDS) / best(index), best(0) / best(index));
+            println!("  {name:<22}{speed:>6.0} x real time{ratio:>7.1} x MAME");
+        }
     }
-    println!("mix.asm, {EMULATED_SECONDS} emulated seconds, best of {ROUNDS}");
-    for (name, time) in NAMES.into_iter().zip(best) {
-        let (speed, ratio) = (f64::from(EMULATED_SECONDS) / time, best[0] / time);
-        println!("{name:<22}{time:>7.2} s{speed:>7.0} x real time{ratio:>7.1} x MAME");
+    for routine in ["asm/boxes.asm:BoxesOverlap", "asm/cavern.asm:BoxScan"] {
+        let mut times = [(); CALLS].map(|()| seconds(cyclescope().args(["call", routine])));
+        times.sort_by(f64::total_cmp);
+        println!("call {routine}: {:.1} ms, the median of {CALLS}", 1e3 * times[CALLS / 2]);
     }
 }

@@ -1,6 +1,7 @@
 //! The bus cycles that find an operand.
 
-use crate::{Bus, Cpu, Mode};
+use crate::Register::{S, U, X, Y};
+use crate::{Bus, Cpu, Mode, Registers};
 
 #[inline(always)]
 pub(crate) fn idle(bus: &mut impl Bus, cycles: u8) {
@@ -73,17 +74,17 @@ impl Cpu {
     #[inline(always)]
     fn indexed(&mut self, bus: &mut impl Bus) -> u16 {
         let postbyte = self.fetch(bus);
+        let base = self.index_register(postbyte);
         if postbyte & 0x80 != 0 {
-            return self.indexed_by_form(bus, postbyte);
+            return self.indexed_by_form(bus, postbyte, base);
         }
         self.read_ahead(bus);
         bus.idle();
         let offset = (postbyte << 3) as i8 >> 3;
-        self.index_register(postbyte).wrapping_add_signed(offset.into())
+        base.wrapping_add_signed(offset.into())
     }
 
-    fn indexed_by_form(&mut self, bus: &mut impl Bus, postbyte: u8) -> u16 {
-        let base = *self.index_register(postbyte);
+    fn indexed_by_form(&mut self, bus: &mut impl Bus, postbyte: u8, base: u16) -> u16 {
         let ea = match postbyte & 0x0F {
             // ,R+  ,R++  ,-R  ,--R
             form @ 0x0..=0x3 => {
@@ -93,7 +94,7 @@ impl Cpu {
                 let decrements = form & 2 != 0;
                 let step = if decrements { -i16::from(size) } else { size.into() };
                 let moved = base.wrapping_add_signed(step);
-                *self.index_register(postbyte) = moved;
+                self.registers.set([X, Y, U, S][usize::from(postbyte >> 5 & 3)], moved);
                 if decrements { moved } else { base }
             }
             // ,R
@@ -168,12 +169,10 @@ impl Cpu {
     }
 
     #[inline(always)]
-    fn index_register(&mut self, postbyte: u8) -> &mut u16 {
-        match (postbyte >> 5) & 3 {
-            0 => &mut self.registers.x,
-            1 => &mut self.registers.y,
-            2 => &mut self.registers.u,
-            _ => &mut self.registers.s,
-        }
+    fn index_register(&self, postbyte: u8) -> u16 {
+        // A shift, where a choice would be a jump that is hard to predict.
+        let Registers { x, y, u, s, .. } = self.registers;
+        let all = u64::from(x) | u64::from(y) << 16 | u64::from(u) << 32 | u64::from(s) << 48;
+        (all >> (postbyte >> 1 & 0x30)) as u16
     }
 }

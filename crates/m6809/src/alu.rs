@@ -4,6 +4,17 @@ use crate::Flag::{C, H, N, V, Z};
 use crate::Registers;
 use crate::operation::{Binary, Unary};
 
+/// N and Z for each byte. A look-up is shorter than the arithmetic, on most instructions.
+const NZ: [u8; 256] = {
+    let (mut flags, mut negative) = ([0; 256], 0x80);
+    while negative < 256 {
+        flags[negative] = N as u8;
+        negative += 1;
+    }
+    flags[0] = Z as u8;
+    flags
+};
+
 impl Registers {
     /// The accumulator's new value.
     #[inline(always)]
@@ -174,8 +185,7 @@ impl Registers {
 
     #[inline(always)]
     fn set_nz8(&mut self, value: u8) -> u8 {
-        self.set_flag(N, value & 0x80 != 0);
-        self.set_flag(Z, value == 0);
+        self.cc = self.cc & !(N as u8 | Z as u8) | NZ[usize::from(value)];
         value
     }
 

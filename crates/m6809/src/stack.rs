@@ -19,40 +19,43 @@ fn order(stack: Register) -> [Register; 8] {
     [Cc, A, B, Dp, X, Y, if stack == S { U } else { S }, Pc]
 }
 
+/// The body for each of these bits, spelt out so that its register is a constant there.
+macro_rules! for_each_bit {
+    ($bit:ident in $($value:literal)* => $body:block) => {
+        $({
+            let $bit = $value;
+            $body
+        })*
+    };
+}
+
 impl Cpu {
     #[inline(always)]
     pub(crate) fn push(&mut self, bus: &mut impl Bus, stack: Register, postbyte: u8) {
         let mut pointer = self.registers.get(stack);
-        let mut push_byte = |byte| {
-            pointer = pointer.wrapping_sub(1);
-            bus.write(pointer, byte);
-        };
-        for (bit, register) in order(stack).into_iter().enumerate().rev() {
+        for_each_bit!(bit in 7 6 5 4 3 2 1 0 => {
             if postbyte & (1 << bit) != 0 {
+                let register = order(stack)[bit];
                 let [high, low] = self.registers.get(register).to_be_bytes();
-                push_byte(low);
+                push_byte(bus, &mut pointer, low);
                 if register.is_wide() {
-                    push_byte(high);
+                    push_byte(bus, &mut pointer, high);
                 }
             }
-        }
+        });
         self.registers.set(stack, pointer);
     }
 
     #[inline(always)]
     pub(crate) fn pull(&mut self, bus: &mut impl Bus, stack: Register, postbyte: u8) {
         let mut pointer = self.registers.get(stack);
-        let mut pull_byte = || {
-            let byte = bus.read(pointer);
-            pointer = pointer.wrapping_add(1);
-            byte
-        };
-        for (bit, register) in order(stack).into_iter().enumerate() {
+        for_each_bit!(bit in 0 1 2 3 4 5 6 7 => {
             if postbyte & (1 << bit) != 0 {
-                let high = if register.is_wide() { pull_byte() } else { 0 };
-                self.load(register, u16::from_be_bytes([high, pull_byte()]));
+                let register = order(stack)[bit];
+                let high = if register.is_wide() { pull_byte(bus, &mut pointer) } else { 0 };
+                self.load(register, u16::from_be_bytes([high, pull_byte(bus, &mut pointer)]));
             }
-        }
+        });
         self.registers.set(stack, pointer);
     }
 
@@ -70,4 +73,17 @@ impl Cpu {
         self.registers.pc = read_word(bus, self.registers.s);
         self.registers.s = self.registers.s.wrapping_add(2);
     }
+}
+
+#[inline(always)]
+fn push_byte(bus: &mut impl Bus, pointer: &mut u16, byte: u8) {
+    *pointer = pointer.wrapping_sub(1);
+    bus.write(*pointer, byte);
+}
+
+#[inline(always)]
+fn pull_byte(bus: &mut impl Bus, pointer: &mut u16) -> u8 {
+    let byte = bus.read(*pointer);
+    *pointer = pointer.wrapping_add(1);
+    byte
 }

@@ -1,6 +1,6 @@
 //! Everything but the CPU, as the bus that the CPU drives.
 //!
-//! A cycle in plain memory only counts itself and looks up a page. The devices sleep until
+//! A cycle in plain memory only counts itself and takes its byte. The devices sleep until
 //! `deadline`, or until the CPU touches them.
 
 use cyclescope_m6809::{Bus, InterruptLines};
@@ -12,6 +12,9 @@ use crate::oddity::{Oddity, is_absent_register};
 use crate::peripherals::Peripherals;
 use crate::sam::{Rate, Sam};
 use crate::video::Video;
+
+#[cfg(test)]
+mod reference;
 
 #[derive(Clone)]
 pub(crate) struct Board {
@@ -78,7 +81,12 @@ impl Board {
         self.video.catch_up(self.clock.now(), &self.memory);
     }
 
+    #[inline]
     pub(crate) fn peek(&self, address: u16) -> u8 {
+        self.memory.read_mapped(address).unwrap_or_else(|| self.peek_device(address))
+    }
+
+    fn peek_device(&self, address: u16) -> u8 {
         match address {
             0xFF00..=0xFF3F => self.peripherals.peek(address, self.clock.now()),
             _ => self.memory.read(address).unwrap_or(self.floating),
@@ -95,26 +103,37 @@ impl Board {
             }
             0xFF40 => self.memory.select_cartridge_bank(data),
             0xFFC0..=0xFFDF => self.set_sam(self.memory.sam().after_write(address)),
-            _ => self.store(self.memory.write_index(address), data),
+            _ => {
+                if let Some(index) = self.memory.write_index(address) {
+                    self.draw_before_write(index);
+                    self.memory.store(address, index, data);
+                }
+            }
         }
     }
 
     #[inline(always)]
-    fn store(&mut self, index: usize, data: u8) {
-        if self.video.may_have_fetched(index) {
-            self.draw_before_write();
+    fn draw_before_write(&mut self, index: usize) {
+        if self.video.is_guarded(index) {
+            self.draw_if_fetched(index);
         }
-        self.memory.store(index, data);
     }
 
     #[cold]
-    fn draw_before_write(&mut self) {
-        self.draw();
+    fn draw_if_fetched(&mut self, index: usize) {
+        if self.video.may_have_fetched(index, self.clock.now()) {
+            self.draw();
+        }
     }
 
     #[cold]
-    fn read_unpaged(&mut self, address: u16) -> u8 {
+    fn read_slowly(&mut self, address: u16) -> u8 {
         self.time_access(address);
+        self.memory.read_mapped(address).unwrap_or_else(|| self.read_device(address))
+    }
+
+    #[inline(never)]
+    fn read_device(&mut self, address: u16) -> u8 {
         if !(0xFF00..=0xFF3F).contains(&address) {
             let is_disk_rom = matches!(address, 0xC000..=0xDFFF);
             if is_absent_register(address) || (is_disk_rom && self.memory.read(address).is_none()) {
@@ -130,7 +149,7 @@ impl Board {
     }
 
     #[cold]
-    fn write_unpaged(&mut self, address: u16, data: u8) {
+    fn write_slowly(&mut self, address: u16, data: u8) {
         self.time_access(address);
         self.poke(address, data);
         if is_absent_register(address) {
@@ -187,9 +206,9 @@ impl Bus for Board {
     #[inline(always)]
     fn read(&mut self, address: u16) -> u8 {
         self.clock.cycle += 1;
-        self.floating = match self.memory.read_paged(address) {
+        self.floating = match self.memory.read_plain(address) {
             Some(data) => data,
-            None => self.read_unpaged(address),
+            None => self.read_slowly(address),
         };
         self.floating
     }
@@ -198,9 +217,12 @@ impl Bus for Board {
     fn write(&mut self, address: u16, data: u8) {
         self.clock.cycle += 1;
         self.floating = data;
-        match self.memory.write_index_paged(address) {
-            Some(index) => self.store(index, data),
-            None => self.write_unpaged(address, data),
+        match self.memory.plain_write_index(address) {
+            Some(index) => {
+                self.draw_before_write(index);
+                self.memory.store_plain(address, index, data);
+            }
+            None => self.write_slowly(address, data),
         }
     }
 

@@ -27,7 +27,7 @@ pub enum Stop {
 #[derive(Clone)]
 pub struct Machine {
     pub(crate) cpu: Cpu,
-    pub(crate) board: Box<Board>,
+    pub(crate) board: Board,
     model: Model,
     pub(crate) latest_step_address: u16,
 }
@@ -36,7 +36,7 @@ impl Machine {
     /// Switches a machine on. Its RAM is zero, and PC is at the reset routine.
     pub fn new(config: &Config) -> Result<Self, ConfigError> {
         config.check()?;
-        let board = Box::new(Board::new(config));
+        let board = Board::new(config);
         let mut machine =
             Self { cpu: Cpu::default(), board, model: config.model, latest_step_address: 0 };
         machine.reset();
@@ -46,7 +46,7 @@ impl Machine {
     /// Presses the reset button.
     pub fn reset(&mut self) {
         self.board.reset();
-        self.cpu.reset(&mut *self.board);
+        self.cpu.reset(&mut self.board);
     }
 
     /// Runs whole steps until [`Self::tick`] is at least `tick`.
@@ -80,7 +80,7 @@ impl Machine {
             let step = if O::SEES_BUS {
                 self.cpu.step(&mut Tapped { board: &mut self.board, observer })
             } else {
-                self.cpu.step(&mut *self.board)
+                self.cpu.step(&mut self.board)
             };
             if step == Step::Wait {
                 // Nothing that could end the wait happens before the deadline.
@@ -165,11 +165,13 @@ impl Machine {
     }
 
     /// What the CPU would read at an address. Looking disturbs nothing.
+    #[inline]
     pub fn peek(&self, address: u16) -> u8 {
         self.board.peek(address)
     }
 
     /// The big-endian word at an address, as [`Self::peek`] sees it.
+    #[inline]
     pub fn peek_word(&self, address: u16) -> u16 {
         u16::from_be_bytes([self.peek(address), self.peek(address.wrapping_add(1))])
     }
@@ -186,7 +188,7 @@ impl Machine {
 
     /// Where a write to this address would be stored, as video sees RAM.
     pub fn ram_address(&self, address: u16) -> Option<u16> {
-        u16::try_from(self.board.memory.write_index(address)).ok()
+        self.board.memory.write_index(address).map(|index| index as u16)
     }
 
     /// All 64K of RAM as video sees it, with $FF where none is fitted.

@@ -1,8 +1,10 @@
 //! RAM and ROM, as the SAM maps them.
 //!
-//! Everything lies in one array. A page table gives each page's offset, or an offset past the end
-//! for a page that needs more than a look-up, so the bounds check is also the test for that.
+//! Everything lies in one array. The CPU reads a copy of it that is laid out by address, so that
+//! a read needs no look-up. A write goes to both, through a page table whose entries lie past the
+//! end for pages that need more, so the bounds check is also the test for that.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -17,15 +19,21 @@ const BASIC: usize = 0x1_0000;
 const CARTRIDGE: usize = BASIC + ROM_SIZE;
 /// A page of $FF, for RAM that is not fitted.
 const UNFITTED: usize = CARTRIDGE + ROM_SIZE;
-/// A page that takes the writes which reach nothing.
-const SINK: usize = UNFITTED + 0x100;
-const END: usize = SINK + 0x100;
+const END: usize = UNFITTED + 0x100;
 
+/// Its arrays are boxed, so the compiler knows that a store into them changes no register.
 #[derive(Clone)]
 pub(crate) struct Memory {
-    read_pages: [u32; 0x100],
+    /// What the CPU reads, at every address that has RAM or ROM.
+    view: Box<[u8; 0x1_0000]>,
+    /// Below this address a read is no more than that.
+    plain_end: u16,
+    /// What an internal cycle reads: the last byte of the ROM.
+    byte_at_ffff: u8,
+    /// Where in `bytes` each page of the view is from.
+    sources: [u32; 0x100],
     write_pages: [u32; 0x100],
-    bytes: [u8; END],
+    bytes: Box<[u8; END]>,
     sam: Sam,
     fitted: Ram,
     rom: Arc<[u8]>,
@@ -45,9 +53,12 @@ pub(crate) struct Switches {
 impl Memory {
     pub(crate) fn new(config: &Config) -> Self {
         let mut memory = Self {
-            read_pages: [0; 0x100],
-            write_pages: [0; 0x100],
-            bytes: [0; END],
+            view: Box::new([0; 0x1_0000]),
+            plain_end: 0,
+            byte_at_ffff: config.rom[ROM_SIZE - 1],
+            sources: [END as u32; 0x100],
+            write_pages: [END as u32; 0x100],
+            bytes: Box::new([0; END]),
             sam: Sam::default(),
             fitted: config.ram,
             rom: config.rom.as_slice().into(),
@@ -55,7 +66,7 @@ impl Memory {
             cartridge: config.cartridge.as_deref().map(Cartridge::new),
             bank: 0,
         };
-        memory.bytes[config.ram.bytes()..SINK].fill(0xFF);
+        memory.bytes[config.ram.bytes()..].fill(0xFF);
         memory.bytes[BASIC..CARTRIDGE].copy_from_slice(&config.rom[..ROM_SIZE]);
         memory.select_cartridge_bank(0);
         memory.map_pages();
@@ -80,26 +91,37 @@ impl Memory {
     pub(crate) fn replace_rom(&mut self, rom: &Arc<[u8]>) {
         (self.rom, self.rom_half) = (Arc::clone(rom), 0);
         self.bytes[BASIC..CARTRIDGE].copy_from_slice(&rom[..ROM_SIZE]);
+        self.refresh_view(BASIC..CARTRIDGE);
     }
 
     pub(crate) fn fitted(&self) -> Ram {
         self.fitted
     }
 
-    pub(crate) fn ram_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes[..BASIC]
+    pub(crate) fn set_ram<'a>(&mut self, pages: impl Iterator<Item = &'a [u8; 0x100]>) {
+        let own = self.bytes[..BASIC].as_chunks_mut().0.iter_mut();
+        own.zip(pages).for_each(|(own, page)| *own = *page);
+        self.refresh_view(0..BASIC);
     }
 
-    /// The byte, if the page table can serve it.
+    /// The byte, if reading it takes a plain cycle and does nothing else.
     #[inline(always)]
-    pub(crate) fn read_paged(&self, address: u16) -> Option<u8> {
-        self.bytes.get(Self::index(&self.read_pages, address)).copied()
+    pub(crate) fn read_plain(&self, address: u16) -> Option<u8> {
+        (address < self.plain_end).then(|| self.view[usize::from(address)])
     }
 
-    /// Where a write goes, if the page table can say.
+    /// The byte, if RAM or ROM answers below the devices.
     #[inline(always)]
-    pub(crate) fn write_index_paged(&self, address: u16) -> Option<usize> {
-        Some(Self::index(&self.write_pages, address)).filter(|&index| index < END)
+    pub(crate) fn read_mapped(&self, address: u16) -> Option<u8> {
+        let is_mapped = self.sources[usize::from(address >> 8)] != END as u32;
+        is_mapped.then(|| self.view[usize::from(address)])
+    }
+
+    /// Where a write goes, if it takes a plain cycle and that RAM has no other address.
+    #[inline(always)]
+    pub(crate) fn plain_write_index(&self, address: u16) -> Option<usize> {
+        let page = self.write_pages[usize::from(address >> 8)] as usize;
+        Some(page + usize::from(address & 0xFF)).filter(|&index| index < BASIC)
     }
 
     /// The byte of RAM or ROM at an address, if there is one.
@@ -107,14 +129,26 @@ impl Memory {
         self.read_index(address).map(|index| self.bytes[index])
     }
 
-    /// Where a write goes. Below $10000 it is a RAM address as video sees it.
-    pub(crate) fn write_index(&self, address: u16) -> usize {
-        self.ram_index(address).filter(|&index| index < UNFITTED).unwrap_or(SINK)
+    /// The RAM that a write reaches, by its address as video sees it.
+    pub(crate) fn write_index(&self, address: u16) -> Option<usize> {
+        self.ram_index(address).filter(|&index| index < BASIC)
     }
 
+    /// `index` is the address's [`Self::plain_write_index`].
     #[inline(always)]
-    pub(crate) fn store(&mut self, index: usize, data: u8) {
+    pub(crate) fn store_plain(&mut self, address: u16, index: usize, data: u8) {
+        (self.view[usize::from(address)], self.bytes[index]) = (data, data);
+    }
+
+    /// Stores a byte of RAM, at every address that it has.
+    pub(crate) fn store(&mut self, address: u16, index: usize, data: u8) {
         self.bytes[index] = data;
+        let period = usize::from(self.ram_address_mask()) + 1;
+        for mirror in (usize::from(address) % period..0x1_0000).step_by(period) {
+            if self.is_ram(mirror as u16) {
+                self.view[mirror] = data;
+            }
+        }
     }
 
     /// Whether the SAM gives this address to the RAM.
@@ -158,6 +192,7 @@ impl Memory {
         self.bank = number;
         if let Some(cartridge) = &self.cartridge {
             self.bytes[CARTRIDGE..UNFITTED].copy_from_slice(cartridge.bank(number));
+            self.refresh_view(CARTRIDGE..UNFITTED);
         }
     }
 
@@ -166,18 +201,13 @@ impl Memory {
         let half = if second { ROM_SIZE % self.rom.len() } else { 0 };
         if std::mem::replace(&mut self.rom_half, half) != half {
             self.bytes[BASIC..CARTRIDGE].copy_from_slice(&self.rom[half..][..ROM_SIZE]);
+            self.refresh_view(BASIC..CARTRIDGE);
         }
     }
 
-    /// What an internal cycle reads.
     #[inline(always)]
     pub(crate) fn byte_at_ffff(&self) -> u8 {
-        self.bytes[CARTRIDGE - 1]
-    }
-
-    #[inline(always)]
-    fn index(pages: &[u32; 0x100], address: u16) -> usize {
-        pages[usize::from(address >> 8)] as usize + usize::from(address & 0xFF)
+        self.byte_at_ffff
     }
 
     fn ram_index(&self, address: u16) -> Option<usize> {
@@ -198,15 +228,34 @@ impl Memory {
 
     fn map_pages(&mut self) {
         let ram_needs_timing = self.sam.rate() == Rate::AddressDependent;
-        for page in 0..=0xFF_u8 {
-            let address = u16::from_be_bytes([page, 0]);
-            let (read, write) = if page == 0xFF || (ram_needs_timing && self.is_ram(address)) {
-                (END, END)
-            } else {
-                (self.read_index(address).unwrap_or(END), self.write_index(address))
-            };
-            self.read_pages[usize::from(page)] = read as u32;
-            self.write_pages[usize::from(page)] = write as u32;
+        let ram_end = if self.sam.all_ram() { 0xFF00 } else { 0x8000 };
+        let has_mirrors = self.ram_address_mask() < ram_end - 1;
+        let plain_end = if self.cartridge.is_some() { 0xFF00 } else { ram_end.max(0xC000) };
+        self.plain_end = if ram_needs_timing { 0 } else { plain_end };
+        for page in 0..0xFF {
+            let address = (page as u16) << 8;
+            let written = self.write_index(address).filter(|_| !ram_needs_timing && !has_mirrors);
+            self.write_pages[page] = written.unwrap_or(END) as u32;
+            let source = self.read_index(address).unwrap_or(END) as u32;
+            if std::mem::replace(&mut self.sources[page], source) != source {
+                self.copy_page(page);
+            }
+        }
+    }
+
+    /// Brings the view up to date with these of the `bytes`.
+    fn refresh_view(&mut self, changed: Range<usize>) {
+        self.byte_at_ffff = self.bytes[CARTRIDGE - 1];
+        for page in 0..0xFF {
+            if changed.contains(&(self.sources[page] as usize)) {
+                self.copy_page(page);
+            }
+        }
+    }
+
+    fn copy_page(&mut self, page: usize) {
+        if let Some(source) = self.bytes[self.sources[page] as usize..].first_chunk() {
+            self.view.as_chunks_mut::<0x100>().0[page] = *source;
         }
     }
 }

@@ -103,11 +103,10 @@ impl<O: Observer> Bus for Tapped<'_, O> {
             return self.board.write(address, data);
         }
         let memory = &self.board.memory;
-        let index =
-            memory.write_index_paged(address).unwrap_or_else(|| memory.write_index(address));
-        let old = memory.read_paged(address).unwrap_or_else(|| self.board.peek(address));
+        let index = memory.plain_write_index(address).or_else(|| memory.write_index(address));
+        let old = memory.read_plain(address).unwrap_or_else(|| self.board.peek(address));
         self.board.write(address, data);
-        let (cycle, ram_address) = (self.board.clock.cycle, u16::try_from(index).ok());
+        let (cycle, ram_address) = (self.board.clock.cycle, index.map(|index| index as u16));
         self.observer.on_cycle(BusCycle {
             cycle,
             access: Access::Write,

@@ -68,8 +68,7 @@ impl Machine {
 
     /// Goes to a moment of this machine or a clone. The pictures are right two fields later.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        let pages = self.board.memory.ram_mut().as_chunks_mut().0.iter_mut();
-        pages.zip(&snapshot.ram).for_each(|(page, saved)| *page = **saved);
+        self.board.memory.set_ram(snapshot.ram.iter().map(|page| &**page));
         self.set_chips(&snapshot.chips);
     }
 
@@ -90,7 +89,7 @@ impl Machine {
             && chips.video.is_plausible(chips.clock.now(), self.model());
         let mut machine = is_sound.then(|| self.clone())?;
         machine.board.memory.replace_rom(&rom.into());
-        machine.board.memory.ram_mut().copy_from_slice(ram);
+        machine.board.memory.set_ram(ram.as_chunks().0.iter());
         machine.board.video.set_pictures(pictures)?;
         machine.set_chips(&chips);
         Some(machine)
@@ -114,7 +113,7 @@ impl Machine {
     }
 
     fn set_chips(&mut self, chips: &Chips) {
-        let board = &mut *self.board;
+        let board = &mut self.board;
         self.cpu = Cpu::from_bytes(chips.cpu).unwrap_or_default();
         self.latest_step_address = chips.latest_step_address;
         (board.clock, board.floating) = (chips.clock.clone(), chips.floating);

@@ -168,6 +168,7 @@ impl Window {
     }
 
     fn finish(&mut self) {
+        self.harness.run_steps(2);
         while matches!(self.bench().mode, Mode::Rewinding | Mode::CatchingUp(..)) {
             self.bench().hurry();
         }
@@ -346,7 +347,11 @@ fn the_table_sorts_and_a_click_goes_to_the_source() {
     window.key(Modifiers::NONE, Key::F9);
     assert_eq!(window.bench().debugger().points().iter().next().unwrap().1.text, "t.asm:16");
     // `leax` is 5 cycles, 712 times in each of the nine fields that followed a wait.
-    assert!(window.shows("  13    5  3204  wait@"));
+    assert!(
+        window.shows("  13    5  3204  wait@"),
+        "{:?}",
+        window.harness.get_by_label_contains("wait@ leax")
+    );
 }
 
 #[test]
@@ -454,7 +459,7 @@ fn states_captures_reset_and_dropped_files_work_from_their_keys() {
             .dropped_files
             .push(egui::DroppedFile { path: Some(path.into()), ..Default::default() });
         window.finish();
-        assert_eq!((window.bench().program.name.as_str(), window.value("PC < $8000")), (name, 1));
+        assert_eq!((window.value("PC < $8000"), window.bench().program.name.as_str()), (1, name));
     }
 }
 

@@ -87,6 +87,25 @@ impl Counter {
         }
     }
 
+    /// Whether the next 32 fetches are neighbours, and HS then leaves it at the start of a row.
+    #[inline(always)]
+    pub(super) fn is_at_start_of_row(&self) -> bool {
+        self.mode.is_multiple_of(2) && self.address & 0x1F == 0 && !self.x_output
+    }
+
+    /// From the start of a row, what 42 fetches and HS do: bit 3 falls twice, and bit 4 once.
+    #[inline(always)]
+    pub(super) fn pass_row(&mut self) {
+        self.x_clocks = next_count(next_count(self.x_clocks));
+        if self.mode == 6 {
+            (self.y_clocks, self.y_output) = (next_count(self.y_clocks), false);
+            self.address = self.address.wrapping_add(32);
+        } else {
+            self.set_bit_4(true);
+            self.set_bit_4(false);
+        }
+    }
+
     /// A bit that HS clears from 1 has fallen, and carries.
     pub(super) fn horizontal_sync(&mut self) {
         match MODES[usize::from(self.mode)].2 {

@@ -36,9 +36,10 @@ const ACTIVE_LINES: Range<u16> = 38..230;
 const SHOWN_LINES: Range<u16> = 14..254;
 
 /// Fewer lines mean more wake-ups; more mean that more writes force a catch-up.
-const MAX_LAG_LINES: u64 = 8;
+const MAX_LAG_LINES: u64 = 16;
 /// The furthest that the counter moves in a line: 42 fetches and a carry.
 const MAX_LINE_BYTES: usize = 48;
+const ALL_RAM: usize = 0x1_0000;
 
 #[derive(Clone)]
 pub(crate) struct Video {
@@ -147,10 +148,16 @@ impl Video {
         self.due
     }
 
-    /// Whether drawing must catch up before this byte of RAM changes.
+    /// Whether the beam may fetch this byte of RAM before drawing is next due.
     #[inline(always)]
-    pub(crate) fn may_have_fetched(&self, ram_address: usize) -> bool {
+    pub(crate) fn is_guarded(&self, ram_address: usize) -> bool {
         ram_address.wrapping_sub(self.guard_start) < self.guard_length
+    }
+
+    /// Whether drawing must catch up before this guarded byte changes.
+    pub(crate) fn may_have_fetched(&self, ram_address: usize, now: u64) -> bool {
+        let lines = now.saturating_sub(self.line_start) / LINE_TICKS + 1;
+        self.guard_length == ALL_RAM || ram_address - self.guard_start < reach(lines)
     }
 
     pub(crate) fn pins(&self) -> u8 {
@@ -171,12 +178,42 @@ impl Video {
     pub(crate) fn catch_up(&mut self, now: u64, memory: &Memory) {
         loop {
             let into_line = now.saturating_sub(self.line_start);
-            self.advance(into_line.min(LINE_TICKS) as u16, memory);
             if into_line < LINE_TICKS {
+                self.advance(into_line as u16, memory);
                 return self.plan(memory);
+            }
+            if !self.draw_usual_lines(into_line / LINE_TICKS, memory) {
+                self.advance(LINE_TICKS as u16, memory);
+                self.counter.horizontal_sync();
             }
             self.next_line(memory);
         }
+    }
+
+    /// Draws up to `count` whole lines of 32 bytes in a row, and stays on the last, past its sync.
+    /// Returns whether the lines are of that kind.
+    #[inline(always)]
+    fn draw_usual_lines(&mut self, count: u64, memory: &Memory) -> bool {
+        let is_usual = ACTIVE_LINES.contains(&self.line)
+            && self.vdg.is_at_start_of_32_bytes()
+            && self.counter.is_at_start_of_row()
+            && memory.sam().rate() != Rate::Fast;
+        if !is_usual {
+            return false;
+        }
+        let first = usize::from(self.line - ACTIVE_LINES.start);
+        let count = count.min((ACTIVE_LINES.end - self.line).into());
+        let mut source = self.line_source(memory);
+        self.vdg.draw_lines(&mut self.drawing, first..first + count as usize, || {
+            let (line, start) = (source, source.counter.address() & source.address_mask);
+            source.counter.pass_row();
+            (line, &memory.ram().as_chunks().0[usize::from(start / 32)])
+        });
+        // No board stops the VDG within the picture.
+        self.counter = source.counter;
+        self.line += count as u16 - 1;
+        self.line_start += (count - 1) * LINE_TICKS;
+        true
     }
 
     /// Fetches and draws the current line as far as this tick of it.
@@ -197,9 +234,9 @@ impl Video {
         }
     }
 
+    #[inline(always)]
     fn next_line(&mut self, memory: &Memory) {
         self.line += 1;
-        self.counter.horizontal_sync();
         if self.line == SHOWN_LINES.end {
             std::mem::swap(&mut self.drawing, &mut self.finished);
         } else if self.line == VDG_LINES {
@@ -226,8 +263,13 @@ impl Video {
         // A repeated row takes the counter back, but never out of its 32 bytes.
         let mask = memory.ram_address_mask();
         let start = usize::from(self.counter.address() & mask & !31);
-        let length = 32 + (MAX_LAG_LINES as usize + 2) * MAX_LINE_BYTES;
+        let length = reach(MAX_LAG_LINES + 2);
         let wraps = start + length > usize::from(mask);
-        (self.guard_start, self.guard_length) = if wraps { (0, 0x1_0000) } else { (start, length) };
+        (self.guard_start, self.guard_length) = if wraps { (0, ALL_RAM) } else { (start, length) };
     }
+}
+
+/// How far past the start of its row the counter can get in this many lines.
+fn reach(lines: u64) -> usize {
+    32 + lines as usize * MAX_LINE_BYTES
 }

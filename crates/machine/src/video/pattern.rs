@@ -50,7 +50,8 @@ impl Pins {
 
     /// Pixels a byte: 16 in CG1, RG1, RG2 and RG3, otherwise 8.
     pub(super) fn byte_width(self) -> usize {
-        if matches!(self.0 & 0xF0, 0x80 | 0x90 | 0xB0 | 0xD0) { 16 } else { 8 }
+        const WIDE: u16 = 1 << 0x8 | 1 << 0x9 | 1 << 0xB | 1 << 0xD;
+        8 << (WIDE >> (self.0 >> 4) & 1)
     }
 
     fn has(self, pin: u8) -> bool {

@@ -46,6 +46,16 @@ pub struct Picture {
     rows: Vec<[Colour; Self::WIDTH]>,
     /// One for each line inside the border.
     pub(super) sources: Vec<LineSource>,
+    /// What each row was drawn from, if that was one mode throughout.
+    recipes: Vec<Option<Recipe>>,
+}
+
+/// All that decides how a usual line looks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Recipe {
+    pub(super) bytes: [u8; 32],
+    /// The pins, and the line within a character.
+    pub(super) mode: u16,
 }
 
 /// A picture as a saved state holds it.
@@ -74,7 +84,11 @@ impl Picture {
 
     pub(super) fn black() -> Self {
         let sources = vec![LineSource::default(); Self::LINES];
-        Self { rows: vec![[BLACK; Self::WIDTH]; Self::HEIGHT], sources }
+        Self {
+            rows: vec![[BLACK; Self::WIDTH]; Self::HEIGHT],
+            sources,
+            recipes: vec![None; Self::HEIGHT],
+        }
     }
 
     pub(super) fn saved(&self) -> SavedPicture {
@@ -85,11 +99,12 @@ impl Picture {
         let is_sound = (pixels.len(), sources.len()) == (Self::WIDTH * Self::HEIGHT, Self::LINES)
             && pixels.iter().all(|&colour| usize::from(colour) < PALETTE.len())
             && sources.iter().all(|source| source.counter.is_plausible());
-        is_sound.then(|| Self { rows: pixels.as_chunks().0.to_vec(), sources })
+        is_sound.then(|| Self { rows: pixels.as_chunks().0.to_vec(), sources, ..Self::black() })
     }
 
     /// Takes everything before this column of this row from `newer`.
     pub(super) fn overlay(&mut self, newer: &Self, row: usize, column: usize) {
+        self.recipes.fill(None);
         let pixels = row * Self::WIDTH + column;
         self.rows.as_flattened_mut()[..pixels]
             .copy_from_slice(&newer.rows.as_flattened()[..pixels]);
@@ -104,7 +119,20 @@ impl Picture {
     }
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [Colour; Self::WIDTH] {
+        self.recipes[y] = None;
         &mut self.rows[y]
+    }
+
+    /// The row, to be drawn from this recipe, unless it is that already.
+    #[inline(always)]
+    pub(super) fn row_unless(
+        &mut self,
+        y: usize,
+        recipe: Recipe,
+    ) -> Option<&mut [Colour; Self::WIDTH]> {
+        let own = Some(&mut self.recipes[y]).filter(|own| **own != Some(recipe))?;
+        *own = Some(recipe);
+        Some(&mut self.rows[y])
     }
 
     /// Red, green, blue and an opaque alpha for each pixel, row by row from the top left.

@@ -1,9 +1,13 @@
 //! The VDG's work within a line: when it fetches, and how bytes become pixels as modes change.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Picture;
 use super::pattern::{self, Colour, Pattern, Pins};
+use super::picture::Recipe;
+use super::source::LineSource;
 
 /// The tick of a line at which a picture's first column is drawn. A pixel takes two ticks.
 pub(super) const LEFT_EDGE_TICK: u16 = 190;
@@ -83,9 +87,14 @@ impl Vdg {
         self.pins = Pins(pins);
     }
 
+    #[inline(always)]
     pub(super) fn start_line(&mut self, first_active: bool) {
-        self.cell_row = if first_active { 0 } else { (self.cell_row + 1) % 12 };
-        self.bytes_to_show = 256 / self.pins.byte_width();
+        if first_active {
+            self.cell_row = 0
+        } else {
+            self.next_cell_row()
+        }
+        self.bytes_to_show = if self.pins.byte_width() == 8 { 32 } else { 16 };
         (self.fetched, self.bytes_begun, self.bits_drawn, self.x) = (0, 0, 8, 0);
     }
 
@@ -98,6 +107,45 @@ impl Vdg {
         let done = self.fetched;
         self.fetched = done.max(due);
         &mut self.bytes.as_flattened_mut()[done..self.fetched]
+    }
+
+    /// Whether nothing of the line is fetched or drawn yet, and it is to have 32 bytes.
+    #[inline(always)]
+    pub(super) fn is_at_start_of_32_bytes(&self) -> bool {
+        (self.fetched, self.x, self.bytes_to_show, self.pins.byte_width()) == (0, 0, 32, 8)
+    }
+
+    /// Draws such lines of the 256x192 picture from end to end. `fetch` gives each one's bytes.
+    #[inline(always)]
+    pub(super) fn draw_lines<'a>(
+        &mut self,
+        picture: &mut Picture,
+        lines: Range<usize>,
+        mut fetch: impl FnMut() -> (LineSource, &'a [u8; 32]),
+    ) {
+        let (pins, border) = (self.pins, [pattern::border(self.pins, self.t1); LEFT_BORDER]);
+        self.css[1] = pins.css();
+        for y in lines.clone() {
+            let (source, bytes) = fetch();
+            picture.sources[y] = source;
+            let recipe =
+                Recipe { bytes: *bytes, mode: u16::from_be_bytes([pins.0, self.cell_row as u8]) };
+            if let Some(row) = picture.row_unless(Picture::TOP + y, recipe) {
+                row[..LEFT_BORDER].copy_from_slice(&border);
+                row[LEFT_BORDER + 256..].copy_from_slice(&border);
+                self.paint(&mut row[LEFT_BORDER..][..256], bytes, 8);
+            }
+            if y + 1 < lines.end {
+                self.next_cell_row();
+            } else {
+                // A later line that changes width on the way can show what is left here.
+                self.bytes.as_flattened_mut()[..32].copy_from_slice(bytes);
+            }
+        }
+    }
+
+    fn next_cell_row(&mut self) {
+        self.cell_row = if self.cell_row == 11 { 0 } else { self.cell_row + 1 };
     }
 
     /// Draws the pixels that start before this tick of the line.
@@ -133,6 +181,15 @@ impl Vdg {
         }
         let bytes = &self.bytes.as_flattened()[self.bytes_begun..][..count];
         let pixels = &mut row[self.x..][..count * width];
+        self.paint(pixels, bytes, width);
+        self.bytes_begun += count;
+        self.x += count * width;
+        true
+    }
+
+    #[inline(always)]
+    fn paint(&self, pixels: &mut [Colour], bytes: &[u8], width: usize) {
+        let pins = self.pins;
         // Each arm has its own loop, with no test of the mode inside.
         match (pins.graphics(), pins.two_colours()) {
             (true, true) => fill(pixels, bytes, width, |byte| pattern::two_colour(byte, pins)),
@@ -141,9 +198,6 @@ impl Vdg {
                 fill(pixels, bytes, 8, |byte| pattern::cell(byte, pins, self.cell_row, self.t1))
             }
         }
-        self.bytes_begun += count;
-        self.x += count * width;
-        true
     }
 
     /// Two bits are the most that the VDG shows before it notices a new mode.

@@ -1,7 +1,6 @@
 //! The devices, against the published descriptions of the hardware.
 
 mod bench;
-mod catching_up;
 mod controls;
 mod memory;
 mod pia;
