@@ -72,6 +72,7 @@ fn each_motion_stops_at_its_cycle() {
         ("c; watch [$113]; c; d; goto 50", 54),
         ("c; goto 40", 42),
         ("c; b Add; run", 13),
+        ("c; b Start; run", 0),
     ] {
         assert_eq!(
             numbers(&scratch, "t.asm", &format!("{commands}; p/d cycles")),

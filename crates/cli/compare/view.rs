@@ -308,15 +308,8 @@ pub(super) fn percent(share: f64) -> String {
 
 /// A location, as it could be typed.
 pub(super) fn place(location: Location, contender: &Contender) -> String {
-    match location {
-        Location::Register(register) => register.name().into(),
-        Location::Flag(flag) => format!("CC.{}", flag.letter()),
-        Location::Memory(start, length) => {
-            let address =
-                contender.session.label_of(start).map_or(format!("0x{start:04X}"), String::from);
-            if length == 1 { format!("[{address}]") } else { format!("[{address}]:{length}") }
-        }
-    }
+    let label = |start| contender.session.label_of(start).map(String::from);
+    location.spelling(|start| label(start).unwrap_or_else(|| format!("0x{start:04X}")))
 }
 
 fn list(locations: &[Location], contender: &Contender) -> String {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use cyclescope_debugger::{Cause, Debugger, Motion, Point, Stop, Trigger};
+use cyclescope_debugger::{Cause, Motion, Stop};
 use cyclescope_expr::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ impl Server<'_> {
     pub(super) fn begin(&mut self) -> Result<()> {
         let Program { debugger, launch, .. } = self.program()?;
         // A run never stops where it starts, so a breakpoint on the entry is looked for here.
-        let here = points_here(debugger);
+        let here = Vec::from_iter(debugger.breakpoints_here().iter().map(|hit| hit.number));
         if launch.stop_on_entry && !launch.no_debug {
             self.stopped("entry", None, &[]);
         } else if here.is_empty() {
@@ -155,13 +155,4 @@ impl Server<'_> {
         });
         self.client.event("stopped", body);
     }
-}
-
-fn points_here(debugger: &Debugger) -> Vec<u32> {
-    let session = debugger.session();
-    let is_hit = |point: &Point| {
-        matches!(&point.trigger, Trigger::Execute(at) if at.contains(&session.registers().pc))
-            && point.condition.as_ref().is_none_or(|own| own.evaluate(session) != Ok(0))
-    };
-    debugger.points().iter().filter(|(_, point)| is_hit(point)).map(|(number, _)| number).collect()
 }

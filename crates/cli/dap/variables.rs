@@ -155,14 +155,7 @@ pub(super) fn shown(session: &Session, location: Location) -> String {
 }
 
 fn typed(location: Location, label: Option<&str>) -> String {
-    match location {
-        Location::Register(register) => register.name().into(),
-        Location::Flag(flag) => format!("CC.{}", flag.letter()),
-        Location::Memory(start, length) => {
-            let name = label.map_or_else(|| format!("${start:04X}"), String::from);
-            if length == 1 { format!("[{name}]") } else { format!("[{name}]:{length}") }
-        }
-    }
+    location.spelling(|start| label.map_or_else(|| format!("${start:04X}"), String::from))
 }
 
 fn member(session: &Session, scope: u32, name: &str) -> Result<Location> {

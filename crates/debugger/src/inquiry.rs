@@ -9,7 +9,7 @@ use cyclescope_machine::{Access, Beam, BusCycle, Machine};
 
 use crate::history::Entry;
 use crate::moment::Track;
-use crate::points::{addresses, holds, watch_writes, writes};
+use crate::points::{watch_writes, writes};
 use crate::probe::{Filter, Stepped, Tap};
 use crate::written::Written;
 use crate::{Change, Debugger, Edit, StackFrame};
@@ -118,7 +118,7 @@ impl Debugger {
             Subject::Place(_) => watch_writes(&mut filter, location),
             Subject::Ram(address) => filter.add(Tap::RamWrite, [address]),
         }
-        addresses(location).for_each(|address| wanted.insert(address));
+        location.addresses().for_each(|address| wanted.insert(address));
         let wanted = matches!(location, Location::Memory(..)).then_some(&wanted);
 
         let (mut found, mut scout, mut start) = (Vec::new(), self.now.muted(), self.now.tick());
@@ -181,7 +181,7 @@ impl Debugger {
     ) -> Option<Write> {
         let (change, cycle) = match subject {
             Subject::Place(location) => {
-                let last = writes(stepped).filter(|cycle| holds(location, cycle.address)).last();
+                let last = writes(stepped).filter(|cycle| location.contains(cycle.address)).last();
                 let cycle = last.map_or(stepped.after.cycle, |write| write.cycle);
                 (Change::of(location, stepped, machine)?, cycle)
             }
@@ -213,7 +213,8 @@ fn edit_of(entry: &Entry, location: Location) -> Option<Write> {
         }
         _ => return None,
     };
-    let overlaps = edited == location || addresses(edited).any(|address| holds(location, address));
+    let overlaps =
+        edited == location || edited.addresses().any(|address| location.contains(address));
     overlaps.then(|| Write {
         cycle: entry.cycle,
         tick: entry.tick,

@@ -11,7 +11,7 @@ use crate::history::NEARBY_TICKS;
 use crate::moment::{Running, Track};
 use crate::points::Armed;
 use crate::probe::{Filter, Tap};
-use crate::{Cause, Debugger, Hit};
+use crate::{Cause, Debugger, Hit, Point, Trigger};
 
 /// How far to go, if no point stops the run first.
 #[derive(Clone, Debug)]
@@ -143,6 +143,22 @@ impl Debugger {
             self.points.count_hits(hits);
         }
         stop
+    }
+
+    /// The breakpoints at this very moment, which a motion from here would pass.
+    pub fn breakpoints_here(&self) -> Vec<Hit> {
+        let (session, instruction) =
+            (&self.now.session, self.now.session.machine().cpu().registers.pc);
+        let is_hit = |(_, point): &(u32, &Point)| {
+            matches!(&point.trigger, Trigger::Execute(all) if all.contains(&instruction))
+                && point.is_enabled
+                && point.condition.as_ref().is_none_or(|own| own.evaluate(session) != Ok(0))
+        };
+        self.points
+            .iter()
+            .filter(is_hit)
+            .map(|(number, _)| Hit { number, cause: Cause::Reached, instruction })
+            .collect()
     }
 
     /// Why time can go no further from this moment, if that is so.

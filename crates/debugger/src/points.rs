@@ -107,7 +107,7 @@ impl Point {
     fn cause(&self, stepped: &Stepped, machine: &Machine) -> Option<Cause> {
         let read = |location: Location| {
             let mut reads = stepped.cycles.iter().filter(|cycle| cycle.access == Access::Read);
-            let read = reads.find(|cycle| holds(location, cycle.address));
+            let read = reads.find(|cycle| location.contains(cycle.address));
             read.map(|cycle| Cause::Read(cycle.address, cycle.data))
         };
         match self.trigger {
@@ -201,10 +201,10 @@ impl<'a> Armed<'a> {
         for (_, point) in &self.others {
             match point.trigger {
                 Trigger::Change(location) => watch_writes(&mut filter, location),
-                Trigger::Read(location) => filter.add(Tap::Bus(Access::Read), addresses(location)),
+                Trigger::Read(location) => filter.add(Tap::Bus(Access::Read), location.addresses()),
                 Trigger::Access(location) => {
                     watch_writes(&mut filter, location);
-                    filter.add(Tap::Bus(Access::Read), addresses(location));
+                    filter.add(Tap::Bus(Access::Read), location.addresses());
                 }
                 Trigger::RomWrite => filter.add(Tap::Bus(Access::Write), 0..=0xFFFF),
                 _ => {}
@@ -226,7 +226,7 @@ impl<'a> Armed<'a> {
             let Trigger::Change(location @ Location::Memory(..)) = point.trigger else {
                 return None;
             };
-            addresses(location).for_each(|address| written.insert(address));
+            location.addresses().for_each(|address| written.insert(address));
         }
         self.by_address.is_empty().then_some(written)
     }
@@ -263,7 +263,7 @@ impl Change {
                 new: bytes(new),
             });
         };
-        let own = || writes(stepped).filter(|cycle| holds(location, cycle.address));
+        let own = || writes(stepped).filter(|cycle| location.contains(cycle.address));
         let (low, high) = (own().map(|at| at.address).min()?, own().map(|at| at.address).max()?);
         let (start, length) = if length <= SHOWN_WHOLE {
             (start, length)
@@ -271,7 +271,7 @@ impl Change {
             (low, usize::from(high - low) + 1)
         };
         let location = Location::Memory(start, length);
-        let mut new = Vec::from_iter(addresses(location).map(|address| machine.peek(address)));
+        let mut new = Vec::from_iter(location.addresses().map(|address| machine.peek(address)));
         let mut old = new.clone();
         for cycle in own() {
             let offset = usize::from(cycle.address - start);
@@ -282,33 +282,19 @@ impl Change {
     }
 
     fn is_to_device(&self) -> bool {
-        addresses(self.location).any(|address| (0xFF00..0xFFE0).contains(&address))
+        self.location.addresses().any(|address| (0xFF00..0xFFE0).contains(&address))
     }
 }
 
 pub(crate) fn watch_writes(filter: &mut Filter, location: Location) {
     match location {
-        Location::Memory(..) => filter.add(Tap::Bus(Access::Write), addresses(location)),
+        Location::Memory(..) => filter.add(Tap::Bus(Access::Write), location.addresses()),
         _ => filter.add_every_step(),
     }
 }
 
-/// A register has none.
-pub(crate) fn addresses(location: Location) -> impl Iterator<Item = u16> {
-    let (start, length) = match location {
-        Location::Memory(start, length) => (start, length),
-        _ => (0, 0),
-    };
-    (start..=0xFFFF).take(length)
-}
-
 pub(crate) fn writes(stepped: &Stepped) -> impl Iterator<Item = &BusCycle> {
     stepped.cycles.iter().filter(|cycle| cycle.access == Access::Write)
-}
-
-pub(crate) fn holds(location: Location, address: u16) -> bool {
-    matches!(location, Location::Memory(start, length)
-        if address >= start && usize::from(address - start) < length)
 }
 
 struct JustRegisters(Registers);

@@ -119,6 +119,31 @@ impl Location {
         }
     }
 
+    /// The addresses of its bytes. A register has none.
+    pub fn addresses(self) -> impl Iterator<Item = u16> {
+        let (start, length) = match self {
+            Self::Memory(start, length) => (start, length),
+            _ => (0, 0),
+        };
+        (start..=0xFFFF).take(length)
+    }
+
+    /// Whether it has the byte at an address.
+    #[inline]
+    pub fn contains(self, address: u16) -> bool {
+        matches!(self, Self::Memory(start, length) if address >= start && usize::from(address - start) < length)
+    }
+
+    /// As it could be typed. `name` spells an address.
+    pub fn spelling(self, name: impl FnOnce(u16) -> String) -> String {
+        match self {
+            Self::Register(register) => register.name().into(),
+            Self::Flag(flag) => format!("CC.{}", flag.letter()),
+            Self::Memory(start, 1) => format!("[{}]", name(start)),
+            Self::Memory(start, length) => format!("[{}]:{length}", name(start)),
+        }
+    }
+
     /// What it holds, high byte first.
     pub fn bytes(self, state: &dyn State) -> Vec<u8> {
         match self {
@@ -126,9 +151,7 @@ impl Location {
                 state.registers().get(register).to_be_bytes()[2 - self.bits() / 8..].to_vec()
             }
             Self::Flag(flag) => vec![state.registers().flag(flag).into()],
-            Self::Memory(start, length) => {
-                (start..=0xFFFF).take(length).map(|at| state.peek(at)).collect()
-            }
+            Self::Memory(..) => self.addresses().map(|at| state.peek(at)).collect(),
         }
     }
 

@@ -41,7 +41,15 @@ pub(super) fn until(context: &mut Context) -> Outcome {
 
 pub(super) fn run(context: &mut Context) -> Outcome {
     context.debugger.seek(0);
-    go(context, &Motion::Continue, 1)
+    let hits = context.debugger.breakpoints_here();
+    if hits.is_empty() {
+        return go(context, &Motion::Continue, 1);
+    }
+    let (stop, points) = (Stop::Hit(hits.clone()), context.debugger.points());
+    context.lines = context.console.stop_lines(context.debugger, &stop, points);
+    context.debugger.points_mut().count_hits(&hits);
+    context.reply.stop = Some(stop);
+    Ok(())
 }
 
 pub(super) fn goto(context: &mut Context) -> Outcome {

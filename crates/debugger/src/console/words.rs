@@ -144,15 +144,8 @@ pub(super) fn frame(frame: StackFrame, debugger: &Debugger) -> String {
 
 /// A location, as it could be typed.
 pub(super) fn place(location: Location, debugger: &Debugger) -> String {
-    match location {
-        Location::Register(register) => register.name().into(),
-        Location::Flag(flag) => format!("CC.{}", flag.letter()),
-        Location::Memory(start, length) => {
-            let label = debugger.session().label_of(start);
-            let name = label.map_or_else(|| format!("${start:04X}"), String::from);
-            if length == 1 { format!("[{name}]") } else { format!("[{name}]:{length}") }
-        }
-    }
+    let label = |start| debugger.session().label_of(start).map(String::from);
+    location.spelling(|start| label(start).unwrap_or_else(|| format!("${start:04X}")))
 }
 
 /// Such as `[Lives] $03 -> $02`.

@@ -111,11 +111,7 @@ impl<'a> Judge<'a> {
             let memory = BTreeSet::from_iter(rivals.flat_map(|own| differing_memory(first, own)));
             let memory = memory.into_iter().take(MAX_LISTED).map(|at| Location::Memory(at, 1));
             for location in sets::members(registers).chain(memory) {
-                let name = match location {
-                    Location::Register(register) => register.name().to_owned(),
-                    Location::Flag(flag) => format!("CC.{}", flag.letter()),
-                    Location::Memory(address, _) => format!("[0x{address:04X}]"),
-                };
+                let name = location.spelling(|address| format!("0x{address:04X}"));
                 rows.push(row(name, &|own| value(own, location)));
             }
         }
@@ -134,7 +130,7 @@ fn bits(locations: &[Location]) -> RegisterSet {
 }
 
 fn holds(locations: &[Location], address: u16) -> bool {
-    locations.iter().any(|&location| sets::covers(location, address))
+    locations.iter().any(|&location| location.contains(address))
 }
 
 fn value(caller: &Caller, location: Location) -> Value {

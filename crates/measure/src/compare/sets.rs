@@ -39,11 +39,6 @@ pub(super) fn members(set: RegisterSet) -> impl Iterator<Item = Location> {
     all.filter(move |&location| set & bits_at(location) != 0)
 }
 
-pub(super) fn covers(location: Location, address: u16) -> bool {
-    matches!(location, Location::Memory(start, length)
-        if address >= start && usize::from(address - start) < length)
-}
-
 #[derive(Clone)]
 pub(super) struct AddressSet(Box<[u64; 0x400]>);
 

@@ -1,0 +1,219 @@
+//! A workbench in egui's own harness, on a real machine whose files are in memory.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use cyclescope_assembler::{Loader, Options};
+use cyclescope_debugger::{Debugger, Host, Sources};
+use cyclescope_expr::Expr;
+use cyclescope_image::{Image, LoadOptions, assemble_file};
+use cyclescope_machine::{Artifacts, Model, Picture};
+use cyclescope_measure::Plan;
+use cyclescope_runner::{Rom, Script, Session, Setup};
+use egui::{Key, Modifiers, TextureId};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use crate::bench::{Bench, Mode};
+use crate::layout::Pane;
+use crate::panels::Panels;
+use crate::{Program, Workshop};
+
+/// Each field starts with `Work`, about 100 scan lines of it, and then waits for the next.
+pub(super) const PROGRAM: &str = " org $3000
+Start orcc #$50
+ lda #$37
+ sta $FF03
+ lda #$7F
+ sta $FF02
+Loop lda $FF02
+ sync
+ bsr Work
+ bsr Plot
+ bra Loop
+Work ldx #712
+wait@ leax -1,x
+ bne wait@
+ rts
+Plot inc $0421
+ lda $FF00
+ bita #8
+ bne Out
+ inc Spaces
+Out rts
+Spaces fcb 0
+;! box 8, 12, 8, 12 if [$0421]
+;! picture Changes: $400 against $600
+";
+
+/// Files in memory, over the repository's.
+#[derive(Clone, Default)]
+pub(super) struct Files(Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>);
+
+impl Loader for Files {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let in_repository =
+            || std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path));
+        self.0.borrow().get(path).cloned().map_or_else(in_repository, Ok)
+    }
+}
+
+impl Host for Files {
+    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        Loader::read(self, path).map_err(|error| error.to_string())
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        self.0.borrow_mut().insert(path.into(), bytes.into());
+        Ok(())
+    }
+
+    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
+        self.write(path, &picture.to_rgba(Artifacts::Off))
+    }
+
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Workshop for Files {
+    fn load(&mut self, other: Option<&Path>, input: Option<Script>) -> Result<Program, String> {
+        let firmware =
+            assemble_file(Path::new("asm/firmware/firmware.asm"), &Options::default(), self)
+                .unwrap();
+        let path = other.unwrap_or(Path::new("t.asm"));
+        let image =
+            Image::load(path, &LoadOptions::default(), self).map_err(|error| error.to_string())?;
+        let mut session =
+            Session::start(&Setup::new(Model::Coco2, Rom::firmware(&firmware)), image).unwrap();
+        session.play(input.unwrap_or_default());
+        let sources = Sources::new(&session, &|path| Loader::read(self, path).ok());
+        let (mut debugger, mut plan) = (Debugger::new(session, sources, None), Plan::default());
+        (plan.views, plan.timeline) = (true, true);
+        debugger.start_count(Some(plan));
+        Ok(Program::new(path.display().to_string(), debugger, Artifacts::Off))
+    }
+
+    fn has_changed(&mut self) -> bool {
+        true
+    }
+
+    fn kept_file(&self, name: &str) -> Option<PathBuf> {
+        Some(Path::new("kept").join(name))
+    }
+
+    fn unused_path(&self, extension: &str) -> PathBuf {
+        format!("new.{extension}").into()
+    }
+
+    fn start_gif(&mut self, _: &Path) -> Result<(), String> {
+        Err("error: the disk is full".into())
+    }
+
+    fn finish_gif(&mut self) -> Result<(), String> {
+        unreachable!("none was started")
+    }
+
+    fn warn(&self, _: &str) {}
+
+    fn field_played(&mut self, _: &Picture, _: &[f32]) {}
+}
+
+pub(super) struct Window {
+    pub(super) harness: Harness<'static, (Bench<'static>, Panels)>,
+    pub(super) files: Files,
+}
+
+impl Window {
+    pub(super) fn new(open: &[Pane]) -> Self {
+        let files = Files::default();
+        files.write(Path::new("t.asm"), PROGRAM.as_bytes()).unwrap();
+        let workshop = Box::leak(Box::new(files.clone()));
+        let mut bench =
+            Bench::new(Box::leak(Box::new(workshop.load(None, None).unwrap())), workshop);
+        bench.layout.open.extend(open);
+        let harness = Harness::builder().with_size([1700.0, 1000.0]).build_ui_state(
+            |ui, (bench, panels): &mut (Bench, Panels)| {
+                panels.show(ui, bench, TextureId::default())
+            },
+            (bench, Panels::default()),
+        );
+        crate::panels::set_style(&harness.ctx);
+        Self { harness, files }
+    }
+
+    pub(super) fn paused_after(fields: u32, open: &[Pane]) -> Self {
+        let mut window = Self::new(open);
+        window.play(fields);
+        window.click("Pause");
+        window
+    }
+
+    pub(super) fn bench(&mut self) -> &mut Bench<'static> {
+        &mut self.harness.state_mut().0
+    }
+
+    pub(super) fn play(&mut self, fields: u32) {
+        for _ in 0..fields {
+            if self.bench().is_paced() {
+                self.bench().play_field();
+            }
+        }
+        self.finish();
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.harness.run_steps(2);
+        while matches!(self.bench().mode, Mode::Rewinding | Mode::CatchingUp(..)) {
+            self.bench().hurry();
+        }
+        self.harness.run_steps(4);
+    }
+
+    #[track_caller]
+    pub(super) fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.finish();
+    }
+
+    pub(super) fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.finish();
+    }
+
+    /// Clicks something, types, and presses Enter.
+    #[track_caller]
+    pub(super) fn enter(&mut self, label: &str, text: &str) {
+        self.click(label);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+
+    /// Presses the button at a share of the way across and down something.
+    pub(super) fn click_within(&mut self, label: &str, share: [f32; 2]) {
+        let place = self.harness.get_by_label(label).rect().lerp_inside(egui::Vec2::from(share));
+        self.harness.hover_at(place);
+        self.harness.drag_at(place);
+        self.harness.drop_at(place);
+        self.finish();
+    }
+
+    #[track_caller]
+    pub(super) fn value(&mut self, text: &str) -> i128 {
+        let session = self.bench().session();
+        Expr::parse(text, session).unwrap().evaluate(session).unwrap()
+    }
+
+    pub(super) fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub(super) fn pixels(&mut self) -> Vec<u8> {
+        let (bench, panels) = self.harness.state_mut();
+        panels.screen_pixels(bench)
+    }
+}
