@@ -22,9 +22,9 @@ mod workshop;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{Outcome, asm, call, debug, disasm, examples, info, run};
+use commands::{Outcome, asm, call, completions, debug, disasm, examples, info, man, run};
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
 ///
@@ -59,6 +59,10 @@ enum Command {
     Disasm(disasm::Arguments),
     /// List the built-in examples, or write their sources to a directory
     Examples(examples::Arguments),
+    /// Print the script that completes commands and options in a shell
+    Completions(completions::Arguments),
+    /// Print the man page, as roff
+    Man,
 }
 
 fn main() -> ExitCode {
@@ -104,5 +108,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Info(arguments) => info::info(&arguments),
         Command::Disasm(arguments) => disasm::disassemble(&arguments),
         Command::Examples(arguments) => examples::examples(&arguments),
+        Command::Completions(arguments) => completions::completions(&arguments, Cli::command()),
+        Command::Man => man::man(Cli::command()),
     }
 }

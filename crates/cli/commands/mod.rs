@@ -3,11 +3,13 @@
 pub(crate) mod asm;
 pub(crate) mod call;
 pub(crate) mod compare;
+pub(crate) mod completions;
 pub(crate) mod dap;
 pub(crate) mod debug;
 pub(crate) mod disasm;
 pub(crate) mod examples;
 pub(crate) mod info;
+pub(crate) mod man;
 pub(crate) mod run;
 
 /// How a command that met no error ended.
