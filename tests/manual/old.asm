@@ -1,0 +1,5 @@
+; Limit: holds A to at most 200.
+Limit   cmpa  #200
+        blo   done@
+        lda   #200
+done@   rts
