@@ -156,11 +156,6 @@ impl Registers {
         self.cc & flag as u8 != 0
     }
 
-    /// The letter of each flag that is set, and a dot for each other, such as `.F.I.Z..`.
-    pub fn flag_letters(&self) -> String {
-        String::from_iter(Flag::ALL.map(|flag| if self.flag(flag) { flag.letter() } else { '.' }))
-    }
-
     /// Sets or clears a flag.
     #[inline(always)]
     pub fn set_flag(&mut self, flag: Flag, on: bool) {
@@ -176,6 +171,7 @@ impl std::fmt::Display for Registers {
             let digits = if register.is_wide() { 4 } else { 2 };
             write!(formatter, "{}=${:0digits$X} ", register.name(), self.get(register))?;
         }
-        formatter.write_str(&self.flag_letters())
+        let letters = Flag::ALL.map(|flag| if self.flag(flag) { flag.letter() } else { '.' });
+        formatter.write_str(&String::from_iter(letters))
     }
 }

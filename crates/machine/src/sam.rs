@@ -58,7 +58,7 @@ impl Sam {
     }
 
     /// The address lines that M1 and M0 pass to the RAM, the bank line included.
-    pub fn ram_address_mask(self) -> u16 {
+    pub(crate) fn ram_address_mask(self) -> u16 {
         match (self.0 >> 13) & 3 {
             0 => 0x1FFF,
             1 => 0x7FFF,
