@@ -69,8 +69,8 @@ impl Capture {
 
     pub(crate) fn finish(self) -> Result<()> {
         self.error.map_or(Ok(()), Err)?;
-        self.gif.map(Gif::finish).transpose()?;
-        self.wav.map(Wav::finish).transpose().map(drop)
+        let gif = self.gif.map_or(Ok(()), Gif::finish);
+        gif.and(self.wav.map_or(Ok(()), Wav::finish))
     }
 }
 
@@ -107,7 +107,8 @@ impl Gif {
             bail!("{}: no field was played, so there is nothing to write", self.path.display());
         }
         self.flush(self.centiseconds()).with_context(|| name(&self.path))?;
-        deliver(&self.path, self.encoder.into_inner()?.into_inner()?)
+        let file = self.encoder.into_inner().with_context(|| name(&self.path))?.into_inner();
+        deliver(&self.path, file.with_context(|| name(&self.path))?)
     }
 
     fn centiseconds(&self) -> u64 {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cyclescope_debugger::Host;
+use cyclescope_debugger::{Host, SavedState, StateError};
 use cyclescope_machine::{Artifacts, Picture};
 
 use crate::files;
@@ -23,6 +23,12 @@ impl Host for Desk {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        // A state may be one that this session has read, and only another may take its place.
+        let is_state =
+            |bytes: &[u8]| !matches!(SavedState::parse(bytes), Err(StateError::NotAState));
+        if path.is_file() && !is_state(bytes) && files::read(path).is_ok_and(|old| is_state(&old)) {
+            return Err(format!("{}: it is a saved state; choose another name", path.display()));
+        }
         let checked = files::check_outputs([&path.to_owned()], &self.inputs);
         checked.and_then(|()| files::write(path, bytes)).map_err(|error| format!("{error:#}"))
     }

@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use cyclescope_assembler::Loader;
+
+use crate::terminal;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -56,20 +58,68 @@ pub(crate) fn check_outputs<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     inputs: &[PathBuf],
 ) -> Result<()> {
-    let mut taken: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    for output in outputs.into_iter().filter(|output| !is_stream(output)) {
-        let target = resolve(output).map_err(|error| cannot_write(output, &error))?;
-        if target.is_dir() {
-            bail!("{}: it is a directory; name a file in it", output.display());
-        } else if taken.contains(&target) {
-            bail!(
-                "{}: this command already reads or writes that file; choose another name",
-                output.display()
-            );
+    let mut taken = Vec::from_iter(inputs.iter().filter_map(|input| Identity::of(input)));
+    for output in outputs {
+        let (name, identity) = (output.display(), Identity::of(output));
+        if output.is_dir() {
+            bail!("{name}: it is a directory; name a file in it");
+        } else if identity.as_ref().is_some_and(|own| taken.contains(own)) {
+            bail!("{name}: this command already reads or writes that file; choose another name");
+        } else if is_stream(output) {
+            continue;
+        } else if fs::metadata(output).is_ok_and(|found| found.permissions().readonly()) {
+            bail!("{name}: it is read-only; choose another name, or make it writable");
         }
-        taken.push(target);
+        let trial = resolve(output).and_then(|target| tempfile::tempfile_in(directory_of(&target)));
+        // The kind alone, since the library's message names a file of its own.
+        trial.map_err(|error| cannot_write(output, &error.kind().into()))?;
+        taken.extend(identity);
     }
     Ok(())
+}
+
+/// What all the names of one file have in common.
+#[derive(PartialEq)]
+enum Identity {
+    #[cfg(unix)]
+    Inode(u64, u64),
+    Path(PathBuf),
+}
+
+impl Identity {
+    /// A device or a pipe has none: it can be used twice.
+    fn of(path: &Path) -> Option<Self> {
+        match fs::metadata(path) {
+            Ok(found) if !found.is_file() => None,
+            #[cfg(unix)]
+            Ok(found) => {
+                use std::os::unix::fs::MetadataExt;
+                Some(Self::Inode(found.dev(), found.ino()))
+            }
+            _ => resolve(path).ok().map(Self::Path),
+        }
+    }
+}
+
+/// The files of a long run. One that fails must not cost the others, or the report.
+#[derive(Default)]
+pub(crate) struct Saving(Vec<anyhow::Error>);
+
+impl Saving {
+    pub(crate) fn write(&mut self, path: &Path, bytes: &[u8]) {
+        self.note(write(path, bytes));
+    }
+
+    pub(crate) fn note(&mut self, saved: Result<()>) {
+        self.0.extend(saved.err());
+    }
+
+    /// Tells of every failure, and returns the last.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        let last = self.0.pop();
+        self.0.iter().for_each(terminal::error);
+        last.map_or(Ok(()), Err)
+    }
 }
 
 /// A full disk or a kill leaves any earlier file as it was.
@@ -79,29 +129,60 @@ pub(crate) fn write(path: &Path, mut bytes: &[u8]) -> Result<()> {
 
 /// Like [`write`], for more than should be held in memory.
 pub(crate) fn write_from(path: &Path, source: &mut dyn Read) -> Result<()> {
-    let written = match is_stream(path) {
-        true => File::create(path).and_then(|mut stream| io::copy(source, &mut stream).map(drop)),
-        false => replace(path, source),
+    match if is_stream(path) { pour(path, source) } else { replace(path, source) } {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.map_err(|error| cannot_write(path, &error)),
+    }
+}
+
+/// The shell may have joined a stream to a file, whose earlier contents must stay.
+fn pour(path: &Path, source: &mut dyn Read) -> io::Result<()> {
+    let mut stream: Box<dyn Write> = match path == Path::new("/dev/stdout") {
+        true => Box::new(io::stdout()),
+        false => Box::new(File::options().append(true).open(path)?),
     };
-    written.map_err(|error| cannot_write(path, &error))
+    io::copy(source, &mut stream)?;
+    stream.flush()
 }
 
 fn replace(path: &Path, source: &mut dyn Read) -> io::Result<()> {
     let target = resolve(path)?;
-    let directory = target.parent().unwrap_or(&target);
-    // Made by hand, since the library's own files are private to their owner.
-    let mut file = tempfile::Builder::new().make_in(directory, |name| File::create_new(name))?;
-    if let Ok(earlier) = fs::metadata(&target) {
-        file.as_file().set_permissions(earlier.permissions())?;
+    let mut fill = |mut file: &File| {
+        if let Ok(earlier) = fs::metadata(&target) {
+            file.set_permissions(earlier.permissions())?;
+        }
+        io::copy(source, &mut file)?;
+        file.sync_all()
+    };
+    let (directory, names) = (directory_of(&target), tempfile::Builder::new());
+    #[cfg(target_os = "linux")]
+    if let Some((file, handle)) = nameless_file(directory) {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        fill(&file)?;
+        let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        return Ok(names.make_in(directory, link)?.persist(&target)?);
     }
-    io::copy(source, &mut file)?;
-    file.as_file().sync_all()?;
+    // Made by hand, since the library's own files are private to their owner.
+    let file = names.make_in(directory, |name| File::create_new(name))?;
+    fill(file.as_file())?;
     file.persist(&target).map(drop).map_err(|failure| failure.error)
 }
 
-/// A device or a pipe, such as /dev/stdout, which must not be replaced.
+/// A file that a kill cannot leave behind, and the path by which to give it a name.
+#[cfg(target_os = "linux")]
+fn nameless_file(directory: &Path) -> Option<(File, PathBuf)> {
+    use rustix::fs::{Mode, OFlags, open};
+    use std::os::fd::AsRawFd;
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = File::from(open(directory, flags, Mode::from_raw_mode(0o666)).ok()?);
+    let handle = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
+    handle.exists().then_some((file, handle))
+}
+
+/// A device, a pipe or an open descriptor, such as /dev/stdout, which must not be replaced.
 fn is_stream(path: &Path) -> bool {
-    path.starts_with("/dev") && !path.starts_with("/dev/shm")
+    path.parent()
+        .is_some_and(|parent| ["/dev", "/dev/fd", "/proc/self/fd"].map(Path::new).contains(&parent))
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
@@ -109,9 +190,19 @@ fn is_stream(path: &Path) -> bool {
 fn resolve(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize().or_else(|error| {
         let path = std::path::absolute(path)?;
-        let (directory, name) = path.parent().zip(path.file_name()).ok_or(error)?;
-        Ok(directory.canonicalize()?.join(name))
+        match (path.parent().zip(path.file_name()), fs::read_link(&path)) {
+            // A loop of links gives another error, so this ends.
+            (Some((directory, _)), Ok(link)) if error.kind() == io::ErrorKind::NotFound => {
+                resolve(&directory.join(link))
+            }
+            (Some((directory, name)), Err(_)) => Ok(directory.canonicalize()?.join(name)),
+            _ => Err(error),
+        }
     })
+}
+
+fn directory_of(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> anyhow::Error {

@@ -12,6 +12,7 @@ use cyclescope_runner::{Ending, Rom, Script, Session, Setup};
 use crate::arguments::{Assembling, Loading, Starting};
 use crate::builtin::{self, Builtin, Example};
 use crate::files::{self, Disk};
+use crate::interrupt::{self, Interrupted};
 use crate::{settings, terminal};
 
 /// Ten minutes of play: how long to wait for an address when no `--frames` says.
@@ -62,7 +63,7 @@ impl Project {
         let mut options = LoadOptions::default();
         options.assembler = self.assembler_options();
         (options.load, options.exec, options.file, options.symbols) = (load, exec, file, symbols);
-        let mut image = Image::load(&self.path, &options, self.loader())?;
+        let mut image = Image::load(&self.path, &options, self)?;
         for patch in &self.options.patches {
             image.apply_patch(patch, &options.assembler, &Disk)?;
         }
@@ -88,8 +89,11 @@ impl Project {
 
     /// The user's own files, of the program's `files` and those that the options name.
     pub(crate) fn inputs(&self, files: &[PathBuf]) -> Vec<PathBuf> {
-        let files = if self.is_builtin { &self.options.symbols } else { files };
-        [files, &self.options.roms, &self.options.patches, self.settings.as_slice()].concat()
+        let Loading { symbols, roms, patches, .. } = &self.options;
+        let mut named = [symbols, roms, patches, self.settings.as_slice()].concat();
+        named.retain(|path| self.is_builtin || !files.contains(path));
+        let is_on_disk = |path: &&PathBuf| !self.is_builtin || Builtin.read(path).is_err();
+        files.iter().filter(is_on_disk).cloned().chain(named).collect()
     }
 
     /// A built-in example's patches are on disk.
@@ -116,6 +120,18 @@ impl Project {
         let mut setup = Setup::new(model, rom);
         setup.ram = self.options.ram.unwrap_or(setup.ram);
         Ok(setup)
+    }
+}
+
+/// The symbol files that the user names are on disk, even for a built-in example.
+impl Loader for Project {
+    fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        let is_named = self.options.symbols.iter().any(|named| named == path);
+        if is_named { Disk.read(path) } else { self.loader().read(path) }
+    }
+
+    fn list(&self, directory: &Path) -> Vec<std::ffi::OsString> {
+        self.loader().list(directory)
     }
 }
 
@@ -155,8 +171,20 @@ pub(crate) fn run_to_start(session: &mut Session, starting: &Starting) -> Result
         return Ok(None);
     }
     let limit = session.start_of_field(session.field() + PATIENCE_FIELDS);
-    let ending = session.run_to(limit, Some(&after), &mut ());
+    let mut ending = Ending::TimeUp;
+    while ending == Ending::TimeUp && session.machine().tick() < limit {
+        if interrupt::is_pressed() {
+            return Err(interrupted_before(text, session));
+        }
+        let pause = session.start_of_field(session.field() + interrupt::FIELDS_BETWEEN_LOOKS);
+        ending = session.run_to(pause.min(limit), Some(&after), &mut ());
+    }
     Ok((ending != Ending::Reached).then(|| session.explain(ending).unwrap_or_else(|| missed(text))))
+}
+
+pub(crate) fn interrupted_before(after: &str, session: &Session) -> anyhow::Error {
+    let (field, place) = (session.field(), session.describe(session.machine().cpu().registers.pc));
+    Interrupted(format!("on the way to --after {after}, in field {field} at {place}")).into()
 }
 
 pub(crate) fn missed(after: &str) -> String {

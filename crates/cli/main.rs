@@ -29,7 +29,7 @@ use commands::{Outcome, asm, call, debug, disasm, examples, info, run};
 /// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
 ///
 /// With no command it runs the default example. The exit status is 0, 1 for a finding (such as a
-/// routine that never returns), or 2 for an error.
+/// routine that never returns), 2 for an error, or 130 after Ctrl-C.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
 struct Cli {
@@ -78,6 +78,10 @@ fn main() -> ExitCode {
     match result {
         Ok(_) if interrupt::is_pressed() => {
             terminal::notice("interrupted; the report covers the time until then");
+            ExitCode::from(interrupt::STATUS)
+        }
+        Err(error) if error.is::<interrupt::Interrupted>() => {
+            terminal::notice(&error.to_string());
             ExitCode::from(interrupt::STATUS)
         }
         Ok(Outcome::Fine) => ExitCode::SUCCESS,

@@ -1,7 +1,7 @@
 //! The debugger's commands, from a terminal or from a script.
 
-use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::PathBuf;
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -12,9 +12,11 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::commands::Outcome;
+use crate::interrupt::{self, Interrupted};
 use crate::loading::PATIENCE_FIELDS;
 use crate::terminal;
 
+pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 const PROMPT: &str = "(cyclescope) ";
 const REMEMBERED_COMMANDS: usize = 1000;
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -55,6 +57,9 @@ pub(crate) fn script(
         if !reply.text.is_empty() {
             terminal::report(&reply.text)?;
         }
+        if host.is_cancelled() {
+            bail!(Interrupted(format!("at {origin}; no later command was run")));
+        }
         finding = finding.or(reply.finding.map(|finding| format!("{origin}: {finding}")));
         if reply.quits {
             break;
@@ -63,18 +68,17 @@ pub(crate) fn script(
     Ok(finding.into())
 }
 
-/// A prompt on a terminal. Anything else is a script, whose lines are run as they come.
-pub(crate) fn from_standard_input(
-    debugger: &mut Debugger,
-    host: &dyn Host,
-    cancelled: &'static AtomicBool,
-) -> Result<Outcome> {
-    if io::stdin().is_terminal() {
-        return interact(debugger, host, cancelled).map(|()| Outcome::Fine);
-    }
+/// A script whose lines are run as they come.
+pub(crate) fn from_standard_input(debugger: &mut Debugger, host: &dyn Host) -> Result<Outcome> {
+    let may_be_endless = !Path::new(STANDARD_INPUT).is_file();
     let read = |number: u64| {
+        if may_be_endless && terminal::is_unread() {
+            return Ok(None);
+        }
         let (mut bytes, origin) = (Vec::new(), format!("standard input, line {number}"));
-        let length = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
+        let length = interrupt::during_wait(|| {
+            io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)
+        });
         match length.with_context(|| origin.clone())? as u64 {
             0 => Ok(None),
             MAX_LINE_BYTES => bail!("{origin}: it has over {MAX_LINE_BYTES} bytes; give commands"),
@@ -84,7 +88,8 @@ pub(crate) fn from_standard_input(
     script(debugger, host, (1..).map_while(|number| read(number).transpose()))
 }
 
-fn interact(
+/// The prompt, on a terminal.
+pub(crate) fn interact(
     debugger: &mut Debugger,
     host: &dyn Host,
     cancelled: &'static AtomicBool,

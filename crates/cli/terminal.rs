@@ -1,18 +1,33 @@
 //! Reports go to standard output, and everything else to standard error. Users' text stays text.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use comfy_table::{CellAlignment, Table, presets};
 use cyclescope_assembler::{Diagnostics, text::printable};
 use cyclescope_image::ImageError;
 
+static IS_UNREAD: AtomicBool = AtomicBool::new(false);
+
 /// Prints a report. A reader that has gone, such as `head`, is no error.
 pub(crate) fn report(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{}", text.trim_end()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write the report"),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            IS_UNREAD.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        result => result.map_err(|error| {
+            anyhow!(
+                "standard output: cannot write the report: {error}; check that its disk has room"
+            )
+        }),
     }
+}
+
+/// Whether the reader of reports has gone.
+pub(crate) fn is_unread() -> bool {
+    IS_UNREAD.load(Ordering::Relaxed)
 }
 
 pub(crate) fn report_json(value: &impl serde::Serialize) -> Result<()> {

@@ -12,7 +12,7 @@ use cyclescope_runner::{Ending, Rom, Session, Setup};
 
 use crate::support::in_repository;
 
-struct Repository;
+pub(crate) struct Repository;
 
 impl Loader for Repository {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! A scratch folder to run the binary in.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +13,14 @@ pub(crate) const MACHINES: [&str; 6] =
 
 pub(crate) fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Tries `CYCLESCOPE_SEEDS` seeds, or the usual number, and names every one that fails.
+pub(crate) fn for_seeds(usual: u64, mut test: impl FnMut(u64)) {
+    let seeds = std::env::var("CYCLESCOPE_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap());
+    let fails = |&seed: &u64| catch_unwind(AssertUnwindSafe(|| test(seed))).is_err();
+    let failed = Vec::from_iter((0..seeds).filter(fails));
+    assert!(failed.is_empty(), "seeds {failed:?} fail");
 }
 
 pub(crate) struct Scratch(TempDir);

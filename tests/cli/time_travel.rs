@@ -56,24 +56,29 @@ fn straight(game: &Game, edits: &[(u64, Edit)], end: u64) -> Session {
     session
 }
 
-/// Compares all that shows, now and a field later, when what is hidden has shown too.
+/// Compares all that shows.
+#[track_caller]
+pub(crate) fn assert_looks_same(ours: &Session, theirs: &Session, context: &str) {
+    let (own, other) = (ours.machine(), theirs.machine());
+    let brief = |machine: &Machine| {
+        let sides = [0, 1, 2, 3].map(|index| machine.pia_side(index));
+        (machine.tick(), machine.cycle(), machine.cpu().clone(), machine.sam(), sides)
+    };
+    assert_eq!(brief(own), brief(other), "{context}");
+    assert!(own.ram() == other.ram(), "RAM, {context}");
+    assert!(own.picture() == other.picture(), "picture, {context}");
+    assert!(own.picture_so_far() == other.picture_so_far(), "beam, {context}");
+}
+
+/// Compares them now and a field later, when what is hidden has shown too.
 #[track_caller]
 fn assert_same(ours: &Session, theirs: &Session, context: &str) {
+    assert_looks_same(ours, theirs, context);
     let (mut ours, mut theirs) = (ours.clone(), theirs.clone());
-    for when in ["now", "a field later"] {
-        let (own, other) = (ours.machine(), theirs.machine());
-        let brief = |machine: &Machine| {
-            let sides = [0, 1, 2, 3].map(|index| machine.pia_side(index));
-            (machine.tick(), machine.cycle(), machine.cpu().clone(), machine.sam(), sides)
-        };
-        assert_eq!(brief(own), brief(other), "{context}, {when}");
-        assert!(own.ram() == other.ram(), "RAM, {context}, {when}");
-        assert!(own.picture() == other.picture(), "picture, {context}, {when}");
-        assert!(own.picture_so_far() == other.picture_so_far(), "beam, {context}, {when}");
-        let later = own.tick() + own.model().ticks_per_field();
-        ours.run_to(later, None, &mut ());
-        theirs.run_to(later, None, &mut ());
-    }
+    let later = ours.machine().tick() + ours.machine().model().ticks_per_field();
+    ours.run_to(later, None, &mut ());
+    theirs.run_to(later, None, &mut ());
+    assert_looks_same(&ours, &theirs, &format!("{context}, a field later"));
 }
 
 fn any_edit(random: &mut Rng, game: &Game) -> Edit {

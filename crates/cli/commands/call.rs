@@ -13,7 +13,7 @@ use serde_json::json;
 use super::Outcome;
 use crate::arguments::{self, Loading, Starting};
 use crate::loading::{self, Loaded};
-use crate::terminal;
+use crate::{interrupt, terminal};
 
 const BYTES_PER_ROW: usize = 16;
 const MAX_WRITE_ROWS: usize = 32;
@@ -45,6 +45,8 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
     call.assignments = assignments(&arguments.assignments, &session)?;
     (call.max_cycles, call.keeps_registers) =
         (arguments.max_cycles, arguments.starting.is_under_way());
+    call.is_cancelled = interrupt::is_pressed;
+    interrupt::catch();
     if let Some(finding) = loading::run_to_start(&mut session, &arguments.starting)? {
         return Ok(Outcome::Finding(finding));
     }
@@ -60,7 +62,7 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
         terminal::notice(&notice);
     }
     Ok(match report.ending {
-        CallEnding::Returned | CallEnding::Exited(_) => Outcome::Fine,
+        CallEnding::Returned | CallEnding::Exited(_) | CallEnding::Cancelled => Outcome::Fine,
         CallEnding::Stopped(ending) => session.explain(ending).into(),
         _ => Outcome::Finding(format!(
             "{entry} did not return in {} cycles, and PC is at {}; check its inputs, or raise --max-cycles",
@@ -121,6 +123,9 @@ fn to_text(report: &CallReport, call: &Call, session: &Session) -> String {
     let unfinished = match exit_taken(report, call) {
         Some(exit) => format!(", leaving by {}", session.describe(exit)),
         None if report.ending == CallEnding::Returned => String::new(),
+        None if report.ending == CallEnding::Cancelled => {
+            format!(", until interrupted at {}", session.describe(report.registers.pc))
+        }
         None => ", without returning".into(),
     };
     let mut rows = vec![

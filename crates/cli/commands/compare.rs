@@ -10,6 +10,8 @@ use crate::arguments::{self, Loading, Starting, one_of};
 use crate::compare::plan::{METHODS, Plan, Wanted};
 use crate::compare::view::View;
 use crate::compare::{html, json, method, setup, text};
+use crate::files::Saving;
+use crate::interrupt::{self, Interrupted};
 use crate::{files, terminal};
 
 #[derive(Args)]
@@ -78,13 +80,17 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     } else if plan.samples == Some(0) {
         bail!("--samples 0 would try nothing; use 1 or more");
     }
+    interrupt::catch();
     let (mut comparison, files_read) = match setup::comparison(&plan)? {
         Ok(ready) => ready,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };
     files::check_outputs(&arguments.html, &files_read)?;
+    comparison.is_cancelled = Some(interrupt::is_pressed);
     let (report, no_proof) = method::run(&plan, &mut comparison)?;
-    if report.inputs.is_zero() && plan.replay {
+    if report.inputs.is_zero() && report.cancelled {
+        bail!(Interrupted("before any call was compared".into()));
+    } else if report.inputs.is_zero() && plan.replay {
         let advice = || "it may need --input, more --frames or a looser --assume".into();
         let cause = report.stopped.unwrap_or_else(advice);
         return Ok(Outcome::Finding(format!(
@@ -96,8 +102,9 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     }
 
     let view = View { plan: &plan, comparison: &comparison, report: &report, no_proof };
+    let mut saving = Saving::default();
     if let Some(path) = &arguments.html {
-        files::write(path, html::page(&view).as_bytes())?;
+        saving.write(path, html::page(&view).as_bytes());
     }
     if arguments.json {
         terminal::report_json(&json::report(&view))?;
@@ -107,5 +114,5 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     let mut findings = view.findings();
     let last = findings.pop();
     view.warnings().iter().chain(&findings).for_each(|line| terminal::notice(line));
-    Ok(last.into())
+    saving.finish().map(|()| last.into())
 }

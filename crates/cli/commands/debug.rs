@@ -1,5 +1,6 @@
 //! `debug`, and the opening of a program for any of the debugger's fronts.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
@@ -13,10 +14,10 @@ use super::Outcome;
 use super::call::{assignments, call_of, split_routine};
 use crate::arguments::{Loading, Starting, one_of};
 use crate::desk::Desk;
-use crate::files;
 use crate::loading::{self, Loaded, PATIENCE_FIELDS};
 use crate::picture::{ARTIFACTS, usual_artifacts};
 use crate::prompt::{self, Line};
+use crate::{files, interrupt};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -50,20 +51,30 @@ pub(crate) struct Target {
 
 pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
     static CANCELLED: AtomicBool = AtomicBool::new(false);
+    let has_script = !arguments.scripts.is_empty() || !arguments.commands.is_empty();
+    let is_prompt = !has_script && std::io::stdin().is_terminal();
     let mut lines = Vec::new();
     for path in &arguments.scripts {
         lines.extend(Line::all_of(&files::read(path)?, &path.display().to_string()));
     }
     lines.extend(arguments.commands.iter().map(|command| Line::of_option(command)));
-    let (mut debugger, mut desk) = match arguments.target.open(&CANCELLED)? {
+    // At the prompt Ctrl-C ends one command, and not the session.
+    let cancelled = if is_prompt { &CANCELLED } else { &interrupt::IS_PRESSED };
+    if !is_prompt {
+        interrupt::catch();
+    }
+    let (mut debugger, mut desk) = match arguments.target.open(cancelled)? {
         Ok(opened) => opened,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };
     desk.inputs.extend_from_slice(&arguments.scripts);
-    if arguments.scripts.is_empty() && arguments.commands.is_empty() {
-        prompt::from_standard_input(&mut debugger, &desk, &CANCELLED)
-    } else {
+    if is_prompt {
+        prompt::interact(&mut debugger, &desk, cancelled).map(|()| Outcome::Fine)
+    } else if has_script {
         prompt::script(&mut debugger, &desk, lines.into_iter().map(Ok))
+    } else {
+        desk.inputs.push(prompt::STANDARD_INPUT.into());
+        prompt::from_standard_input(&mut debugger, &desk)
     }
 }
 
@@ -122,10 +133,11 @@ impl Target {
             return Ok(None);
         }
         debugger.set_patience(PATIENCE_FIELDS);
-        let stop = debugger.go(&Motion::Until(after), &|| false);
+        let stop = debugger.go(&Motion::Until(after), &interrupt::is_pressed);
         debugger.set_patience(u64::MAX);
         Ok(match stop {
             Stop::Arrived => None,
+            Stop::Cancelled => return Err(loading::interrupted_before(text, debugger.session())),
             Stop::Trouble(ending) => debugger.session().explain(ending),
             _ => Some(loading::missed(text)),
         })

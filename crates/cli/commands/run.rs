@@ -14,14 +14,13 @@ use super::Outcome;
 use crate::arguments::{self, Loading, Starting, one_of};
 use crate::builtin::DEFAULT_EXAMPLE;
 use crate::capture::{Capture, Gif, SOUND_RATE, Wav};
+use crate::files::Saving;
 use crate::loading::{self, Loaded, PATIENCE_FIELDS, Project};
 use crate::picture::{ARTIFACTS, png, usual_artifacts};
 use crate::profile::{Report, Reporting, Subject};
 use crate::{files, interrupt, terminal};
 
 const HEADLESS_FIELDS: u64 = 600;
-/// How often a headless run looks for Ctrl-C.
-const FIELDS_BETWEEN_LOOKS: u64 = 200;
 
 #[derive(Args)]
 pub(crate) struct RunArguments {
@@ -130,6 +129,7 @@ impl Running {
         if let Some(input) = input {
             session.play(input);
         }
+        interrupt::catch();
         if let Some(finding) = loading::run_to_start(&mut session, &self.starting)? {
             return Ok(Err(finding));
         }
@@ -157,7 +157,6 @@ impl Running {
         let mut capture = Capture::default();
         capture.gif = self.gif.as_ref().map(|path| Gif::new(path, artifacts, model)).transpose()?;
         capture.wav = self.wav.as_deref().map(Wav::new).transpose()?;
-        interrupt::catch();
         let in_window =
             windowed.then(|| self.play_in_window(image, &ready, profiled, &mut capture)).flatten();
         let (run, last_image, recording) = in_window.unwrap_or_else(|| {
@@ -167,27 +166,33 @@ impl Running {
         });
 
         // The files first: a recording is worth more than a report.
+        let mut saving = Saving::default();
         if let Some(path) = &self.record {
-            files::write(path, recording.to_string().as_bytes())?;
+            saving.write(path, recording.to_string().as_bytes());
         }
         if let Some(path) = &self.screenshot {
-            files::write(path, &png(run.session().machine().picture(), artifacts)?)?;
+            saving.write(path, &png(run.session().machine().picture(), artifacts)?);
         }
-        capture.finish()?;
-        if last_image == image {
-            return self.report(&run, &ready.project, artifacts);
-        }
+        saving.note(capture.finish());
         // The other options name symbols of a program that has been replaced.
         let plain = Self { json: self.json, ..Self::default() };
-        plain.report(&run, &ready.project, artifacts)
+        let options = if last_image == image { self } else { &plain };
+        let outcome = options.report(&run, &ready.project, artifacts, &mut saving);
+        saving.finish().and(outcome)
     }
 
-    fn report(&self, run: &Run, project: &Project, artifacts: Artifacts) -> Result<Outcome> {
+    fn report(
+        &self,
+        run: &Run,
+        project: &Project,
+        artifacts: Artifacts,
+        saving: &mut Saving,
+    ) -> Result<Outcome> {
         for (place, path) in self.dumps(run.session())? {
             let location = place
                 .locate(run.session())
                 .with_context(|| format!("--dump to {}", path.display()))?;
-            files::write(&path, &location.bytes(run.session()))?;
+            saving.write(&path, &location.bytes(run.session()));
         }
         let broken_budgets = if let Some(profile) = run.profile() {
             let screenshot = || png(run.session().machine().picture(), artifacts);
@@ -198,7 +203,7 @@ impl Running {
                 sources: project.loader(),
                 screenshot: &screenshot,
             };
-            Report::prepare(&self.reporting, run.session())?.deliver(&subject, self.json)?
+            Report::prepare(&self.reporting, run.session())?.deliver(&subject, self.json, saving)?
         } else {
             self.report_length(run)?;
             Vec::new()
@@ -227,7 +232,7 @@ impl Running {
         run.end_after(self.headless_fields());
         run.session_mut().machine_mut().record_sound(capture.wav.is_some().then_some(SOUND_RATE));
         while run.ending().is_none() && !interrupt::is_pressed() {
-            run.advance(if capture.is_wanted() { 1 } else { FIELDS_BETWEEN_LOOKS });
+            run.advance(if capture.is_wanted() { 1 } else { interrupt::FIELDS_BETWEEN_LOOKS });
             let samples = run.session_mut().machine_mut().take_samples();
             capture.add_field(run.session().machine().picture(), &samples);
         }

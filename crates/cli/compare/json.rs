@@ -21,8 +21,9 @@ pub(crate) fn report(view: &View) -> Json {
         },
         "no_proof": view.no_proof,
         "inputs": report.inputs.to_string(),
-        "complete": !report.gave_up && report.stopped.is_none(),
-        "agree": view.agree(),
+        "complete": !report.gave_up && !report.cancelled && report.stopped.is_none(),
+        // What was left out may yet differ.
+        "agree": Some(view.agree()).filter(|&agree| !(agree && report.cancelled)),
         "differences": report.differences.to_string(),
         "counterexample": report.difference.as_ref().map(|found| counterexample(view, found)),
         "other_differences": places(&report.other_differences, &view.comparison.contenders[0]),

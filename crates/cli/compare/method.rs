@@ -8,6 +8,7 @@ use cyclescope_measure::compare::{CompareError, Comparison, Method, Obstacle, Pr
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::plan::{Plan, Wanted};
+use crate::interrupt::{self, Interrupted};
 
 /// `auto` sweeps up to this many inputs.
 const MAX_SWEEP: u64 = 1 << 24;
@@ -42,6 +43,9 @@ pub(crate) fn run(plan: &Plan, comparison: &mut Comparison) -> Result<(Report, O
     let (seconds, megabytes) =
         (plan.time_limit.unwrap_or(SECONDS), plan.memory_limit.unwrap_or(MEGABYTES));
     let obstacle = match prove(comparison, plan.paths, seconds, megabytes) {
+        Err(CompareError::NoProof(_)) if interrupt::is_pressed() => {
+            bail!(Interrupted("during the proof, so nothing is proved".into()))
+        }
         Err(CompareError::NoProof(obstacle)) => obstacle,
         result => return Ok((result?, None)),
     };
@@ -78,7 +82,7 @@ fn prove(
         if start.elapsed() > Duration::from_secs(1) {
             own_bar.tick();
         }
-        start.elapsed() >= Duration::from_secs(seconds)
+        start.elapsed() >= Duration::from_secs(seconds) || interrupt::is_pressed()
     });
     let bytes = megabytes.saturating_mul(1_000_000);
     (proving.max_bytes, proving.lists_paths) = (bytes - OVERHEAD_BYTES.min(bytes / 2), lists_paths);

@@ -106,6 +106,7 @@ impl View<'_> {
                 format!("the routines differ on {} of {tried}", amount(differences))
             }
             _ if !self.agree() => format!("some calls failed, in {tried}"),
+            (_, 2..) if self.report.cancelled => format!("no difference in {tried}"),
             (Method::Proved, 1) if self.findings().is_empty() => format!("proved for {all}"),
             (Method::Proved, 1) => format!("the check fails; the figures are exact for {all}"),
             (_, 1) => format!("measured on {tried}"),
@@ -118,7 +119,10 @@ impl View<'_> {
         } else {
             ""
         };
-        verdict + rest
+        match self.report.cancelled {
+            true => format!("incomplete: {verdict}, and then it was interrupted"),
+            false => verdict + rest,
+        }
     }
 
     pub(super) fn costs(&self) -> Vec<Vec<String>> {

@@ -15,7 +15,8 @@ use cyclescope_measure::views::Views;
 use cyclescope_measure::{Plan, Profile, Run};
 use cyclescope_runner::Session;
 
-use crate::{files, terminal};
+use crate::files::Saving;
+use crate::terminal;
 use annotation::Listing;
 use baseline::Baseline;
 use budget::Budget;
@@ -61,19 +62,24 @@ impl<'a> Report<'a> {
     }
 
     /// Saves the files and prints the report. Returns the budgets that were not kept.
-    pub(crate) fn deliver(&self, subject: &Subject, as_json: bool) -> Result<Vec<String>> {
+    pub(crate) fn deliver(
+        &self,
+        subject: &Subject,
+        as_json: bool,
+        saving: &mut Saving,
+    ) -> Result<Vec<String>> {
         let (options, profile) = (self.options, &subject.profile);
         // The window makes views for itself, asked for or not.
         let views = self.plan.views.then(|| subject.run.views()).flatten();
         let mut listings = Vec::new();
         if let Some(path) = &options.csv {
-            files::write(path, exports::csv(profile).as_bytes())?;
+            saving.write(path, exports::csv(profile).as_bytes());
         }
         if let Some(views) = &views {
             if options.annotate || options.html.is_some() {
                 listings = annotation::listings(subject, views)?;
             }
-            self.save_views(subject, views, &listings)?;
+            self.save_views(subject, views, &listings, saving)?;
         }
         let changes = self.baseline.as_ref().map(|baseline| baseline.changes(profile));
         if as_json {
@@ -96,19 +102,25 @@ impl<'a> Report<'a> {
         Ok(self.budgets.iter().filter_map(|budget| budget.finding(profile)).collect())
     }
 
-    fn save_views(&self, subject: &Subject, views: &Views, listings: &[Listing]) -> Result<()> {
+    fn save_views(
+        &self,
+        subject: &Subject,
+        views: &Views,
+        listings: &[Listing],
+        saving: &mut Saving,
+    ) -> Result<()> {
         let (options, profile, session) = (self.options, &subject.profile, subject.run.session());
         if let Some(path) = &options.html {
-            files::write(path, page::page(subject, views, listings)?.as_bytes())?;
+            saving.write(path, page::page(subject, views, listings)?.as_bytes());
         }
         if let Some(path) = &options.folded {
-            files::write(path, exports::folded(profile, views).as_bytes())?;
+            saving.write(path, exports::folded(profile, views).as_bytes());
         }
         if let Some(path) = &options.callgrind {
-            files::write(path, exports::callgrind(profile, views, session).as_bytes())?;
+            saving.write(path, exports::callgrind(profile, views, session).as_bytes());
         }
         if let Some(path) = &options.trace {
-            files::write(path, exports::trace(profile, views, session).as_bytes())?;
+            saving.write(path, exports::trace(profile, views, session).as_bytes());
             if views.trace_is_cut {
                 let (path, calls) = (path.display(), views.trace.len());
                 terminal::notice(&format!(

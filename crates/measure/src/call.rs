@@ -12,6 +12,7 @@ use crate::call_end::{CallEnd, OpenCall, RETURN_ADDRESS};
 use crate::profiler::{Profiler, TOP_LEVEL};
 
 const SLOW_CYCLE_TICKS: u64 = 16;
+const CYCLES_BETWEEN_LOOKS: u64 = 1 << 20;
 
 /// `PLACE=EXPR`.
 #[derive(Clone, Debug)]
@@ -35,6 +36,8 @@ pub struct Call {
     pub max_cycles: u64,
     /// Keep the session's registers and stack, instead of zeros and a fresh stack.
     pub keeps_registers: bool,
+    /// Asked every few milliseconds of [`Self::run`].
+    pub is_cancelled: fn() -> bool,
 }
 
 /// How a call ended.
@@ -49,6 +52,8 @@ pub enum CallEnding {
     NeverReturned,
     /// The machine stopped first.
     Stopped(Ending),
+    /// The user stopped it.
+    Cancelled,
 }
 
 /// What a call did.
@@ -160,6 +165,7 @@ impl Call {
             assignments: Vec::new(),
             max_cycles: 10_000_000,
             keeps_registers: false,
+            is_cancelled: || false,
         }
     }
 
@@ -189,10 +195,12 @@ impl Call {
             let left = self.max_cycles.saturating_sub(session.machine().cycle() - start);
             if left == 0 {
                 break CallEnding::NeverReturned;
+            } else if (self.is_cancelled)() {
+                break CallEnding::Cancelled;
             }
             // No cycle is shorter than half a slow one, so this cannot overshoot.
             let tick =
-                session.machine().tick().saturating_add(left.saturating_mul(SLOW_CYCLE_TICKS / 2));
+                session.machine().tick() + left.min(CYCLES_BETWEEN_LOOKS) * (SLOW_CYCLE_TICKS / 2);
             match session.run_to(tick, None, &mut watcher) {
                 Ending::TimeUp => {}
                 Ending::Observer => break watcher.end.ending(),

@@ -304,7 +304,7 @@ impl<'a> Caller<'a> {
                 && !self.ground.contender.may_move_s())
             .then(|| unbalanced(s)),
             (_, Some(s)) => Some(unbalanced(s)),
-            (CallEnding::NeverReturned, _) => Some(Fault::NeverReturns(pc)),
+            (CallEnding::NeverReturned | CallEnding::Cancelled, _) => Some(Fault::NeverReturns(pc)),
             (CallEnding::Stopped(ending), _) => {
                 Some(Fault::Crashes(session.explain(ending).unwrap_or_default()))
             }

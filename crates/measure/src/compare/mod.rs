@@ -75,6 +75,8 @@ pub struct Comparison {
     pub assumptions: Vec<Expr>,
     /// Inputs to try before any samples.
     pub suspects: Vec<Case>,
+    /// Asked between calls. Once it says yes, [`Self::run`] reports on those made so far.
+    pub is_cancelled: Option<fn() -> bool>,
 }
 
 /// Why a comparison could not be made.
@@ -111,6 +113,10 @@ impl Contender {
 }
 
 impl Comparison {
+    fn should_stop(&self) -> bool {
+        self.is_cancelled.is_some_and(|is_cancelled| is_cancelled())
+    }
+
     /// How many inputs there are before any assumption, if that fits 64 bits.
     pub fn input_count(&self) -> Option<u64> {
         self.inputs.iter().try_fold(1_u64, |count, (_, range)| {

@@ -9,6 +9,8 @@ use super::judge::Judge;
 use super::tally::Tally;
 use super::{CompareError, Comparison, Contender, Report};
 
+const FIELDS_BETWEEN_LOOKS: u64 = 200;
+
 pub(super) fn run(
     comparison: &Comparison,
     fields: u64,
@@ -28,8 +30,12 @@ pub(super) fn run(
     let mut ending = Ending::Reached;
     // Reaching the entry before this cycle is a loop or a recursion within the latest call.
     let mut busy_until = 0;
-    while ending == Ending::Reached && !tally.is_out_of_patience() {
-        if session.is_at(&entry) && session.cycles() >= busy_until {
+    let mut is_paused = false;
+    while (is_paused || ending == Ending::Reached)
+        && !tally.is_out_of_patience()
+        && !comparison.should_stop()
+    {
+        if !is_paused && session.is_at(&entry) && session.cycles() >= busy_until {
             let contenders = comparison.contenders.iter().zip(&overlays);
             let grounds = Vec::from_iter(
                 contenders.map(|(own, overlay)| Ground::captured(own, &session, overlay)),
@@ -40,10 +46,14 @@ pub(super) fn run(
             }
             progress(session.field() - start, fields);
         }
-        ending = session.run_to(last_tick, Some(&entry), &mut ());
+        let pause = session.start_of_field(session.field() + FIELDS_BETWEEN_LOOKS);
+        ending = session.run_to(pause.min(last_tick), Some(&entry), &mut ());
+        is_paused = ending == Ending::TimeUp && session.machine().tick() < last_tick;
     }
-    let mut report =
-        tally.report(comparison, super::Method::Replayed(fields), ending == Ending::Reached);
+    let is_cut = is_paused || ending == Ending::Reached;
+    let gave_up = is_cut && tally.is_out_of_patience();
+    let mut report = tally.report(comparison, super::Method::Replayed(fields), gave_up);
+    report.cancelled = is_cut && !gave_up;
     report.stopped = session.explain(ending);
     Ok(report)
 }

@@ -27,6 +27,8 @@ pub struct Report {
     pub costs: Vec<Cost>,
     /// Whether inputs were left out, since too much time went on calls that failed.
     pub gave_up: bool,
+    /// Whether inputs were left out, since the user stopped it.
+    pub cancelled: bool,
     /// Why the replayed program stopped early, if it did.
     pub stopped: Option<String>,
 }

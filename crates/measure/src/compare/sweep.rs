@@ -34,7 +34,7 @@ pub(super) fn run(
     // The first input that is known not to be needed.
     let cutoff = AtomicU64::new(u64::MAX);
     let round = STRETCHES_PER_CORE * rayon::current_num_threads() as u64;
-    while done < count && !tally.is_out_of_patience() {
+    while done < count && !tally.is_out_of_patience() && !comparison.should_stop() {
         let starts = (0..round).map(|at| done.saturating_add(at * STRETCH));
         let stretches: Vec<_> = Vec::from_iter(starts.filter(|&start| start < count))
             .into_par_iter()
@@ -45,9 +45,9 @@ pub(super) fn run(
             .collect();
         for stretch in stretches {
             if !tally.is_out_of_patience() {
-                let (later, end) = stretch?;
+                let (later, tried) = stretch?;
                 tally.merge(later);
-                done = end;
+                done += tried;
             }
         }
         progress(done, count);
@@ -56,10 +56,11 @@ pub(super) fn run(
         shrink(comparison, &grounds, &mut tally)?;
     }
     let method = seed.map_or(Method::Exhaustive, |seed| Method::Sampled(count, seed));
-    Ok(tally.report(comparison, method, done < count))
+    let cancelled = done < count && !tally.is_out_of_patience();
+    Ok(Report { cancelled, ..tally.report(comparison, method, done < count && !cancelled) })
 }
 
-/// Also returns the number at which it stopped.
+/// Also returns how many of the numbers it tried.
 fn run_stretch(
     comparison: &Comparison,
     grounds: &[Ground],
@@ -70,8 +71,9 @@ fn run_stretch(
     let (mut judge, mut tally) = (Judge::new(comparison, grounds), Tally::new(comparison));
     let mut case = vec![0; comparison.inputs.len()];
     for number in numbers.clone() {
-        if tally.is_out_of_patience() || number >= cutoff.load(Relaxed) {
-            return Ok((tally, number));
+        if tally.is_out_of_patience() || number >= cutoff.load(Relaxed) || comparison.should_stop()
+        {
+            return Ok((tally, number - numbers.start));
         }
         if let Some(seed) = seed {
             let mut random = Random::new(seed, number);
@@ -93,7 +95,7 @@ fn run_stretch(
             cutoff.fetch_min(number + 1, Relaxed);
         }
     }
-    Ok((tally, numbers.end))
+    Ok((tally, numbers.end - numbers.start))
 }
 
 /// Lowers each input of the difference for as long as the routines still differ.
@@ -109,7 +111,8 @@ fn shrink(
             let (low, bits) = (*range.start(), 128 - (range.end() - range.start()).leading_zeros());
             for step in [i128::MAX >> 1].into_iter().chain((0..bits).rev().map(|bit| 1 << bit)) {
                 let Some(found) = &trials.difference else { return Ok(()) };
-                if found.case[at] == low || trials.is_out_of_patience() {
+                if found.case[at] == low || trials.is_out_of_patience() || comparison.should_stop()
+                {
                     break;
                 }
                 let mut case = found.case.clone();

@@ -146,6 +146,7 @@ impl Tally {
             other_differences: both(self.other_registers, &self.other_memory),
             costs: costs.collect(),
             gave_up,
+            cancelled: false,
             stopped: None,
         }
     }
