@@ -1,5 +1,6 @@
 //! The debugger's commands, from a terminal or from a script.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -71,21 +72,34 @@ pub(crate) fn script(
 /// A script whose lines are run as they come.
 pub(crate) fn from_standard_input(debugger: &mut Debugger, host: &dyn Host) -> Result<Outcome> {
     let may_be_endless = !Path::new(STANDARD_INPUT).is_file();
-    let read = |number: u64| {
+    let (mut waiting, mut number) = (VecDeque::new(), 0);
+    let mut read = || {
         if may_be_endless && terminal::is_unread() {
             return Ok(None);
         }
-        let (mut bytes, origin) = (Vec::new(), format!("standard input, line {number}"));
-        let length = interrupt::during_wait(|| {
-            io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)
-        });
-        match length.with_context(|| origin.clone())? as u64 {
-            0 => Ok(None),
-            MAX_LINE_BYTES => bail!("{origin}: it has over {MAX_LINE_BYTES} bytes; give commands"),
-            _ => Ok(Some(Line { command: text::decode(&text::normalize(&bytes)).into(), origin })),
+        number += 1;
+        let origin = format!("standard input, line {number}");
+        if waiting.is_empty() {
+            let bytes = interrupt::during_wait(read_some_lines).with_context(|| origin.clone())?;
+            let bytes = text::normalize(&bytes);
+            waiting.extend(text::lines(&bytes).map(|line| String::from(text::decode(line))));
         }
+        Ok(waiting.pop_front().map(|command| Line { command, origin }))
     };
-    script(debugger, host, (1..).map_while(|number| read(number).transpose()))
+    script(debugger, host, std::iter::from_fn(|| read().transpose()))
+}
+
+/// Up to a line feed, or all of a text in UTF-16, which cannot be cut at a byte.
+fn read_some_lines() -> Result<Vec<u8>> {
+    let (mut input, mut bytes) = (io::stdin().lock().take(MAX_LINE_BYTES), Vec::new());
+    input.read_until(b'\n', &mut bytes)?;
+    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        input.read_to_end(&mut bytes)?;
+    }
+    if input.limit() == 0 {
+        bail!("it has over {MAX_LINE_BYTES} bytes; give commands, or a long script with -x");
+    }
+    Ok(bytes)
 }
 
 /// The prompt, on a terminal.

@@ -28,6 +28,31 @@ fn damage(payload: &mut [u8], random: &mut Rng) {
     };
 }
 
+/// Where the number that starts at `at` ends. Each byte has seven bits, and a mark if more follow.
+fn end_of_number(payload: &[u8], at: usize) -> usize {
+    at + 1 + payload[at..].iter().take_while(|&&byte| byte >= 0x80).count()
+}
+
+/// Makes one of the chips' numbers nearly the largest of some width.
+fn inflate_a_number(payload: &mut Vec<u8>, random: &mut Rng) {
+    // Past two names, each with a number, to the lengths of the session and of its machine.
+    let past = |at: usize| end_of_number(payload, at + 1 + usize::from(payload[at]));
+    let lengths = past(past(0));
+    let at = random.usize(lengths + 6..HEAD_BYTES);
+    let (bytes, top) = random.choice([(2, 3), (4, 15), (6, 0x3F), (8, 0x7F), (9, 1)]).unwrap();
+    let (old, new) = (at..end_of_number(payload, at), [vec![0xFF; bytes], vec![top]].concat());
+    for length in payload[lengths..][..6].chunks_mut(3) {
+        let value = length.iter().rev().fold(0, |sum, &byte| sum << 7 | usize::from(byte & 0x7F));
+        let value = value + new.len() - old.len();
+        length.copy_from_slice(&[
+            value as u8 | 0x80,
+            (value >> 7) as u8 | 0x80,
+            (value >> 14) as u8,
+        ]);
+    }
+    payload.splice(old, new);
+}
+
 /// In DEFLATE's stored blocks, which take no time to make.
 fn file_of(payload: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
@@ -52,7 +77,10 @@ fn a_state_with_changed_contents_is_refused_or_runs() {
     for_seeds(100, |seed| {
         let mut random = Rng::with_seed(seed);
         let mut payload = payloads[random.usize(..payloads.len())].clone();
-        (0..random.u8(1..5)).for_each(|_| damage(&mut payload, &mut random));
+        match random.bool() {
+            true => inflate_a_number(&mut payload, &mut random),
+            false => (0..random.u8(1..5)).for_each(|_| damage(&mut payload, &mut random)),
+        }
         let (file, mut debugger) = (file_of(&payload), open());
         if SavedState::parse(&file).and_then(|state| debugger.restore(&state)).is_err() {
             refused += 1;

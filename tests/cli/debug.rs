@@ -324,3 +324,23 @@ fn the_manuals_walk_through_gives_what_it_shows() {
         assert!(printed.any(|own| own == *line), "`{line}` is not in:\n{output}");
     }
 }
+
+#[test]
+fn a_script_on_standard_input_may_have_any_line_ends_and_encoding() {
+    let scratch = Scratch::with_source(PROGRAM);
+    let script = "# sums\n\np/d 1+1\n\np/d 2+2\nnonsense\n";
+    let marked = format!("\u{FEFF}{}", script.replace('\n', "\r\n"));
+    for (name, bytes) in [
+        ("LF", script.into()),
+        ("CR", script.replace('\n', "\r").into()),
+        ("UTF-8 with a mark", marked.clone().into()),
+        ("UTF-16LE", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes))),
+        ("UTF-16BE", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_be_bytes))),
+    ] {
+        scratch.write("script.txt", bytes);
+        let file = std::fs::File::open(scratch.path("script.txt")).unwrap();
+        let output = scratch.command("debug t.asm").stdin(file).output().unwrap();
+        assert_eq!(output.stdout, b"2\n4\n", "{name}");
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &["line 6", "nonsense"]);
+    }
+}
