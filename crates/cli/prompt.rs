@@ -1,7 +1,8 @@
 //! The debugger's commands, from a terminal or from a script.
 
-use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::PathBuf;
+use std::collections::VecDeque;
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -12,9 +13,11 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::commands::Outcome;
+use crate::interrupt::{self, Interrupted};
 use crate::loading::PATIENCE_FIELDS;
 use crate::terminal;
 
+pub(crate) const STANDARD_INPUT: &str = "/dev/stdin";
 const PROMPT: &str = "(cyclescope) ";
 const REMEMBERED_COMMANDS: usize = 1000;
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -55,6 +58,9 @@ pub(crate) fn script(
         if !reply.text.is_empty() {
             terminal::report(&reply.text)?;
         }
+        if host.is_cancelled() {
+            bail!(Interrupted(format!("at {origin}; no later command was run")));
+        }
         finding = finding.or(reply.finding.map(|finding| format!("{origin}: {finding}")));
         if reply.quits {
             break;
@@ -63,28 +69,41 @@ pub(crate) fn script(
     Ok(finding.into())
 }
 
-/// A prompt on a terminal. Anything else is a script, whose lines are run as they come.
-pub(crate) fn from_standard_input(
-    debugger: &mut Debugger,
-    host: &dyn Host,
-    cancelled: &'static AtomicBool,
-) -> Result<Outcome> {
-    if io::stdin().is_terminal() {
-        return interact(debugger, host, cancelled).map(|()| Outcome::Fine);
-    }
-    let read = |number: u64| {
-        let (mut bytes, origin) = (Vec::new(), format!("standard input, line {number}"));
-        let length = io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
-        match length.with_context(|| origin.clone())? as u64 {
-            0 => Ok(None),
-            MAX_LINE_BYTES => bail!("{origin}: it has over {MAX_LINE_BYTES} bytes; give commands"),
-            _ => Ok(Some(Line { command: text::decode(&text::normalize(&bytes)).into(), origin })),
+/// A script whose lines are run as they come.
+pub(crate) fn from_standard_input(debugger: &mut Debugger, host: &dyn Host) -> Result<Outcome> {
+    let may_be_endless = !Path::new(STANDARD_INPUT).is_file();
+    let (mut waiting, mut number) = (VecDeque::new(), 0);
+    let mut read = || {
+        if may_be_endless && terminal::is_unread() {
+            return Ok(None);
         }
+        number += 1;
+        let origin = format!("standard input, line {number}");
+        if waiting.is_empty() {
+            let bytes = interrupt::during_wait(read_some_lines).with_context(|| origin.clone())?;
+            let bytes = text::normalize(&bytes);
+            waiting.extend(text::lines(&bytes).map(|line| String::from(text::decode(line))));
+        }
+        Ok(waiting.pop_front().map(|command| Line { command, origin }))
     };
-    script(debugger, host, (1..).map_while(|number| read(number).transpose()))
+    script(debugger, host, std::iter::from_fn(|| read().transpose()))
 }
 
-fn interact(
+/// Up to a line feed, or all of a text in UTF-16, which cannot be cut at a byte.
+fn read_some_lines() -> Result<Vec<u8>> {
+    let (mut input, mut bytes) = (io::stdin().lock().take(MAX_LINE_BYTES), Vec::new());
+    input.read_until(b'\n', &mut bytes)?;
+    if matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        input.read_to_end(&mut bytes)?;
+    }
+    if input.limit() == 0 {
+        bail!("it has over {MAX_LINE_BYTES} bytes; give commands, or a long script with -x");
+    }
+    Ok(bytes)
+}
+
+/// The prompt, on a terminal.
+pub(crate) fn interact(
     debugger: &mut Debugger,
     host: &dyn Host,
     cancelled: &'static AtomicBool,

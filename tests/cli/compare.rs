@@ -178,7 +178,7 @@ fn bad_options_get_one_line() {
         ("--vary A=0..=256", "8 bits"),
         ("--vary A=9..=1", "empty"),
         ("--vary A=1..9", "LOW..=HIGH"),
-        ("--vary [0]:16", "15 bytes"),
+        ("--vary [0]:16=0..=9", "a block takes"),
         ("--vary S", "cannot vary"),
         ("--vary [0]:9 --method exhaustive", "too many"),
         ("--vary A --assume A>300", "assumptions"),
