@@ -196,8 +196,11 @@ impl<'a> Armed<'a> {
     }
 
     pub(crate) fn filter(&self) -> Filter {
-        let mut filter = Filter::default();
-        filter.add(Tap::Arrival, self.by_address.iter().map(|&(address, ..)| address));
+        let breakpoints =
+            || self.by_address.iter().map(|&(at, _, point)| (at, point.condition.as_ref()));
+        let conditions = Vec::from_iter(breakpoints().filter_map(|(at, own)| Some((at, own?))));
+        let mut filter = Filter::with_conditions(&conditions, self.entry_cycle);
+        filter.add(Tap::Arrival, breakpoints().filter(|(_, own)| own.is_none()).map(|(at, _)| at));
         for (_, point) in &self.others {
             match point.trigger {
                 Trigger::Change(location) => watch_writes(&mut filter, location),

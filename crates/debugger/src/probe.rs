@@ -4,12 +4,12 @@
 
 use std::ops::ControlFlow;
 
+use cyclescope_expr::Expr;
 use cyclescope_m6809::{Registers, Step};
 use cyclescope_machine::{Access, BusCycle, Machine, Observer, Oddity};
-
 use cyclescope_measure::Counter;
 
-use crate::moment::Track;
+use crate::moment::{Running, Track};
 use crate::written::Written;
 
 /// What to look out for at an address.
@@ -20,6 +20,8 @@ pub(crate) enum Tap {
     RamWrite,
     /// PC arriving.
     Arrival,
+    /// PC arriving, while one of the filter's conditions for that address holds.
+    ArrivalIf,
 }
 
 impl Tap {
@@ -27,6 +29,7 @@ impl Tap {
     const fn bit(self) -> u8 {
         match self {
             Self::Bus(access) => 1 << access as u8,
+            Self::ArrivalIf => 0x20,
             Self::RamWrite => 0x40,
             Self::Arrival => 0x80,
         }
@@ -35,30 +38,64 @@ impl Tap {
 
 /// Which plain steps the listener hears of. It hears of all others.
 #[derive(Clone)]
-pub(crate) struct Filter(Box<[u8; 0x1_0000]>);
+pub(crate) struct Filter {
+    taps: Box<[u8; 0x1_0000]>,
+    /// By address, less that of the first.
+    conditions: Vec<Vec<Expr>>,
+    first_condition: u16,
+    entry_cycle: u64,
+}
 
 impl Default for Filter {
     fn default() -> Self {
-        Self(Box::new([0; 0x1_0000]))
+        Self::with_conditions(&[], 0)
     }
 }
 
 impl Filter {
+    /// It taps arrivals at these addresses, which are in order, while their conditions hold.
+    pub(crate) fn with_conditions(conditions: &[(u16, &Expr)], entry_cycle: u64) -> Self {
+        let first_condition = conditions.first().map_or(0, |&(address, _)| address);
+        let taps = Box::new([0; 0x1_0000]);
+        let mut filter = Self { taps, conditions: Vec::new(), first_condition, entry_cycle };
+        for &(address, condition) in conditions {
+            let index = usize::from(address - first_condition);
+            filter.conditions.resize(index + 1, Vec::new());
+            filter.conditions[index].push(condition.clone());
+            filter.add(Tap::ArrivalIf, [address]);
+        }
+        filter
+    }
+
     pub(crate) fn everything() -> Self {
-        Self(Box::new([0xFF; 0x1_0000]))
+        Self { taps: Box::new([!Tap::ArrivalIf.bit(); 0x1_0000]), ..Self::default() }
     }
 
     pub(crate) fn add(&mut self, tap: Tap, addresses: impl IntoIterator<Item = u16>) {
-        addresses.into_iter().for_each(|address| self.0[usize::from(address)] |= tap.bit());
+        addresses.into_iter().for_each(|address| self.taps[usize::from(address)] |= tap.bit());
     }
 
     pub(crate) fn add_every_step(&mut self) {
-        self.0.iter_mut().for_each(|taps| *taps |= Tap::Arrival.bit());
+        self.taps.iter_mut().for_each(|taps| *taps |= Tap::Arrival.bit());
     }
 
     #[inline(always)]
     fn has(&self, tap: Tap, address: u16) -> bool {
-        self.0[usize::from(address)] & tap.bit() != 0
+        self.taps[usize::from(address)] & tap.bit() != 0
+    }
+
+    #[inline(always)]
+    fn taps_arrival(&self, machine: &Machine) -> bool {
+        let pc = machine.cpu().registers.pc;
+        self.taps[usize::from(pc)] & (Tap::Arrival.bit() | Tap::ArrivalIf.bit()) != 0
+            && (self.has(Tap::Arrival, pc) || self.has_true_condition(pc, machine))
+    }
+
+    #[inline(never)]
+    fn has_true_condition(&self, pc: u16, machine: &Machine) -> bool {
+        let state = Running { machine, entry_cycle: self.entry_cycle };
+        let conditions = &self.conditions[usize::from(pc - self.first_condition)];
+        conditions.iter().any(|condition| condition.evaluate(&state) != Ok(0))
     }
 }
 
@@ -173,7 +210,7 @@ impl Observer for Probe<'_> {
         }
         let now = Boundary::of(machine);
         if step != Step::Plain
-            || self.filter.has(Tap::Arrival, now.registers.pc)
+            || self.filter.taps_arrival(machine)
             || !self.latest.cycles.is_empty()
             || !machine.oddities().is_empty()
             || self.track.call.is_some()

@@ -67,7 +67,19 @@ impl Expr {
     }
 
     /// `None` if it needs a state and has none.
+    #[inline(always)]
     fn evaluate_in(&self, state: Option<&dyn State>) -> Result<Option<i128>, EvaluationError> {
+        // A breakpoint's condition may run at every step, so the commonest leaves take no call.
+        match (self, state) {
+            (Self::Number(value), _) => Ok(Some(*value)),
+            (Self::Place(Place::Register(register)), Some(state)) => {
+                Ok(Some(state.registers().get(*register).into()))
+            }
+            _ => self.evaluate_node(state),
+        }
+    }
+
+    fn evaluate_node(&self, state: Option<&dyn State>) -> Result<Option<i128>, EvaluationError> {
         match self {
             Self::Number(value) => Ok(Some(*value)),
             Self::Cycles => Ok(state.map(|state| state.cycles().into())),
