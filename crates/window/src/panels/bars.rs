@@ -57,7 +57,9 @@ pub(super) fn show(ui: &mut Ui, bench: &mut Bench, panels: &mut Panels) {
         .open(&mut panels.shows_keys)
         .collapsible(false)
         .vscroll(true)
-        .default_height(520.0)
+        .pivot(egui::Align2::CENTER_CENTER)
+        .default_pos(ui.ctx().content_rect().center())
+        .default_height(620.0)
         .show(ui.ctx(), keys);
 }
 

@@ -94,7 +94,7 @@ impl View {
 
     fn settings(&mut self, ui: &mut Ui, bench: &Bench) -> bool {
         let mode = self.mode(bench);
-        Grid::new("settings").show(ui, |ui| {
+        Grid::new("settings").min_col_width(150.0).show(ui, |ui| {
             ui.label("Address");
             widgets::entry(ui, &mut self.note.address, "The screen's", 170.0);
             ui.end_row();
