@@ -11,7 +11,7 @@ use std::time::Instant;
 
 const EMULATED_SECONDS: u32 = 200;
 const FIELDS_A_SECOND: f64 = 59.923;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 const CALLS: usize = 20;
 const PROGRAMS: [&str; 3] =
     ["tests/probes/mix.asm", "roms-example/cavern.rom", "roms-example/meteors.rom"];

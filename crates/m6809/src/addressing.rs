@@ -75,6 +75,11 @@ impl Cpu {
     fn indexed(&mut self, bus: &mut impl Bus) -> u16 {
         let postbyte = self.fetch(bus);
         let base = self.index_register(postbyte);
+        // ,R is common enough to be spared the call.
+        if postbyte & 0x9F == 0x84 {
+            self.read_ahead(bus);
+            return base;
+        }
         if postbyte & 0x80 != 0 {
             return self.indexed_by_form(bus, postbyte, base);
         }
@@ -97,7 +102,7 @@ impl Cpu {
                 self.registers.set([X, Y, U, S][usize::from(postbyte >> 5 & 3)], moved);
                 if decrements { moved } else { base }
             }
-            // ,R
+            // [,R]
             0x4 => {
                 self.read_ahead(bus);
                 base

@@ -52,8 +52,8 @@ impl<'a, O> Watch<'a, O> {
         {
             self.stop_for(self.lookout.after_jump(step, machine))?;
         }
-        if u32::from(pc) == self.breakpoint && machine.cpu().is_running() {
-            return ControlFlow::Break(());
+        if u32::from(pc) == self.breakpoint {
+            return at_breakpoint(machine);
         }
         ControlFlow::Continue(())
     }
@@ -71,6 +71,13 @@ impl<'a, O> Watch<'a, O> {
         self.need = need;
         ControlFlow::Break(())
     }
+}
+
+/// Kept apart, or every step would work out both conditions.
+#[cold]
+#[inline(never)]
+fn at_breakpoint(machine: &Machine) -> ControlFlow<()> {
+    if machine.cpu().is_running() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
 impl<O: Observer> Observer for Watch<'_, O> {
