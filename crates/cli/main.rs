@@ -26,7 +26,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{Outcome, asm, call, completions, debug, disasm, examples, info, man, run};
 
-/// A cycle-exact 6809, Tandy Color Computer and Dragon that shows what every routine costs.
+/// A cycle-exact 6809, Tandy Color Computer and Dragon emulator that shows what every routine costs.
 ///
 /// With no command it runs the default example. The exit status is 0, 1 for a finding (such as a
 /// routine that never returns), 2 for an error, or 130 after Ctrl-C.
