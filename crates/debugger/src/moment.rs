@@ -1,6 +1,6 @@
 //! One moment of a run, and what a user can do to it.
 
-use cyclescope_expr::{Location, State};
+use cyclescope_expr::{Expr, Location, State};
 use cyclescope_m6809::{Register, Registers};
 use cyclescope_machine::{Input, Machine};
 use cyclescope_measure::{CallEnding, CallStack, OpenCall};
@@ -111,6 +111,12 @@ impl Edit {
 /// Whether a write there reaches neither RAM nor a device.
 pub(crate) fn is_rom(address: u16, machine: &Machine) -> bool {
     !(0xFF00..0xFFE0).contains(&address) && !machine.is_ram(address)
+}
+
+/// Whether a condition lets a point stop the run. One that has no value does.
+#[inline]
+pub(crate) fn is_met(condition: &Expr, state: &dyn State) -> bool {
+    condition.evaluate(state) != Ok(0)
 }
 
 /// A machine in the middle of a run, for expressions.

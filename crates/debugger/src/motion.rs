@@ -8,7 +8,7 @@ use cyclescope_runner::{Breakpoint, Ending};
 
 use crate::end::End;
 use crate::history::NEARBY_TICKS;
-use crate::moment::{Running, Track};
+use crate::moment::{Running, Track, is_met};
 use crate::points::Armed;
 use crate::probe::{Filter, Tap};
 use crate::{Cause, Debugger, Hit, Point, Trigger};
@@ -102,7 +102,7 @@ impl Aim<'_> {
                 let state = Running { machine, entry_cycle: *entry_cycle };
                 machine.cpu().registers.pc == *address
                     && machine.cpu().is_running()
-                    && condition.as_ref().is_none_or(|own| own.evaluate(&state) != Ok(0))
+                    && condition.as_ref().is_none_or(|own| is_met(own, &state))
             }
         }
     }
@@ -152,7 +152,7 @@ impl Debugger {
         let is_hit = |(_, point): &(u32, &Point)| {
             matches!(&point.trigger, Trigger::Execute(all) if all.contains(&instruction))
                 && point.is_enabled
-                && point.condition.as_ref().is_none_or(|own| own.evaluate(session) != Ok(0))
+                && point.condition.as_ref().is_none_or(|own| is_met(own, session))
         };
         self.points
             .iter()

@@ -4,7 +4,7 @@ use cyclescope_expr::{Expr, Location, State};
 use cyclescope_m6809::{Registers, Step};
 use cyclescope_machine::{Access, BusCycle, Machine};
 
-use crate::moment::{Running, is_rom};
+use crate::moment::{Running, is_met, is_rom};
 use crate::probe::{Filter, Stepped, Tap};
 use crate::written::Written;
 
@@ -242,7 +242,7 @@ impl<'a> Armed<'a> {
         let mut hits = Vec::new();
         for (number, point) in self.others.iter().copied().chain(here.map(|at| (at.1, at.2))) {
             if let Some(cause) = point.cause(stepped, machine)
-                && point.condition.as_ref().is_none_or(|own| own.evaluate(&state) != Ok(0))
+                && point.condition.as_ref().is_none_or(|own| is_met(own, &state))
             {
                 let instruction =
                     if cause == Cause::Reached { pc } else { stepped.before.registers.pc };

@@ -9,7 +9,7 @@ use cyclescope_m6809::{Registers, Step};
 use cyclescope_machine::{Access, BusCycle, Machine, Observer, Oddity};
 use cyclescope_measure::Counter;
 
-use crate::moment::{Running, Track};
+use crate::moment::{Running, Track, is_met};
 use crate::written::Written;
 
 /// What to look out for at an address.
@@ -68,7 +68,9 @@ impl Filter {
     }
 
     pub(crate) fn everything() -> Self {
-        Self { taps: Box::new([!Tap::ArrivalIf.bit(); 0x1_0000]), ..Self::default() }
+        let mut filter = Self::default();
+        filter.taps.fill(!Tap::ArrivalIf.bit());
+        filter
     }
 
     pub(crate) fn add(&mut self, tap: Tap, addresses: impl IntoIterator<Item = u16>) {
@@ -95,7 +97,7 @@ impl Filter {
     fn has_true_condition(&self, pc: u16, machine: &Machine) -> bool {
         let state = Running { machine, entry_cycle: self.entry_cycle };
         let conditions = &self.conditions[usize::from(pc - self.first_condition)];
-        conditions.iter().any(|condition| condition.evaluate(&state) != Ok(0))
+        conditions.iter().any(|condition| is_met(condition, &state))
     }
 }
 
