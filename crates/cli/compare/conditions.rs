@@ -35,8 +35,13 @@ pub(super) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) 
         (found.has_pointers, "pointers keep clear of code, the stack and hardware"),
         (found.has_masks && !plan.replay, "interrupts are masked at the entry"),
         (comparison.ignores_hardware, "accesses to hardware are ignored"),
+        (
+            !comparison.unread.is_empty() && comparison.outputs.is_empty(),
+            "only what the callers go on to read must agree",
+        ),
     ];
     lines.extend(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into()));
+    lines.extend(comparison.extra_conditions.iter().cloned());
     lines
 }
 

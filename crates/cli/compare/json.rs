@@ -1,7 +1,7 @@
 //! A comparison's report for programs.
 
 use cyclescope_compare::{
-    Case, Contender, Cost, Difference, Fault, HardwareAccess, Method, Others, Value,
+    Case, Contender, Cost, Difference, Fault, HardwareAccess, Interval, Method, Others, Value,
 };
 use cyclescope_expr::Location;
 use serde_json::{Map, Value as Json, json};
@@ -32,6 +32,12 @@ pub(crate) fn report(view: &View) -> Json {
         // What was left out may yet differ.
         "agree": Some(view.agree()).filter(|&agree| !(agree && report.cancelled)),
         "differences": report.differences.to_string(),
+        "counts_are_exact": report.has_counts,
+        "timed": view.comparison.is_timed,
+        "timing_change": report.timing_change.as_ref().map(|change| json!({
+            "inputs": inputs(view, &change.case),
+            "routines": Vec::from_iter(change.intervals.iter().copied().map(interval)),
+        })),
         "counterexample": report.difference.as_ref().map(|found| counterexample(view, found)),
         "other_differences": places(&report.other_differences, &view.comparison.contenders[0]),
         "routines": Vec::from_iter(routines),
@@ -77,7 +83,9 @@ fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>)
         "bytes": cost.bytes,
         "best": cost.best.as_ref().map(|best| best.0),
         "mean": cost.mean(),
-        "mean_is_exact": view.report.method != Method::Sampled && is_complete(view),
+        "mean_is_exact": view.report.method != Method::Sampled
+            && cost.sampled_mean.is_none()
+            && is_complete(view),
         "worst": cost.worst.as_ref().map(|worst| worst.0),
         "slowest": cost.slowest.as_ref().map(|slowest| slowest.0),
         "budget": budget,
@@ -105,6 +113,7 @@ fn counterexample(view: &View, difference: &Difference) -> Json {
                 Value::Hardware(index, accesses) => {
                     json!({ "from": index, "accesses": Vec::from_iter(accesses.iter().map(access)) })
                 }
+                Value::Timing(own) => interval(*own),
                 _ => Json::Null,
             };
             (name.clone(), value)
@@ -115,6 +124,13 @@ fn counterexample(view: &View, difference: &Difference) -> Json {
         "outputs": Vec::from_iter(outputs),
         "command": view.command(&difference.case),
         "debug": view.debug_commands(&difference.case),
+    })
+}
+
+fn interval(interval: Option<Interval>) -> Json {
+    interval.map_or(Json::Null, |own| {
+        let accesses = Vec::from_iter(own.accesses.iter().map(access));
+        json!({ "from": own.index, "accesses": accesses, "cycles": own.cycles })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cyclescope_compare::{Case, Contender, HardwareAccess, Pointer, Report, UnsetByte};
+use cyclescope_compare::{Case, Contender, HardwareAccess, Interval, Pointer, Report, UnsetByte};
 use cyclescope_expr::Location;
 
 /// The most places that a line names.
@@ -124,14 +124,29 @@ impl FoundValues {
     }
 }
 
-/// The accesses to hardware from the first that differs, which has this index.
-pub(super) fn accesses(index: usize, accesses: &[HardwareAccess]) -> String {
-    const SHOWN: usize = 4;
-    let mut texts = Vec::from_iter(accesses.iter().take(SHOWN).map(|access| match *access {
+fn access(access: HardwareAccess) -> String {
+    match access {
         HardwareAccess::Read(address) => format!("reads ${address:04X}"),
         HardwareAccess::Write(address, byte) => format!("writes ${byte:02X} to ${address:04X}"),
         _ => "waits for an interrupt".into(),
-    }));
+    }
+}
+
+/// Such as "writes $FC to $FF20, and 7 cycles later writes $00 to $FF20".
+pub(super) fn interval(interval: Option<Interval>) -> String {
+    let Some(Interval { index, accesses, cycles, .. }) = interval else {
+        return "no more accesses".into();
+    };
+    let [earlier, later] = accesses.map(access);
+    let skipped = if index == 0 { String::new() } else { format!("after the first {index}, ") };
+    let unit = if cycles == 1 { "cycle" } else { "cycles" };
+    format!("{skipped}{earlier}, and {cycles} {unit} later {later}")
+}
+
+/// The accesses to hardware from the first that differs, which has this index.
+pub(super) fn accesses(index: usize, accesses: &[HardwareAccess]) -> String {
+    const SHOWN: usize = 4;
+    let mut texts = Vec::from_iter(accesses.iter().take(SHOWN).map(|&own| access(own)));
     texts.extend((accesses.len() > SHOWN).then(|| "...".into()));
     match (index, texts.is_empty()) {
         (0, true) => "no access".into(),

@@ -119,7 +119,7 @@ impl View<'_> {
     /// Whether every call finished and was safe from interrupts, and none differed.
     pub(super) fn agree(&self) -> bool {
         let mut findings = self.report.costs.iter().flat_map(|cost| &cost.findings);
-        self.report.differences.is_zero()
+        self.report.difference.is_none()
             && findings.all(|found| matches!(found.fault, Fault::Unexpected(..)))
     }
 
@@ -146,6 +146,15 @@ impl View<'_> {
         let all_finished =
             faults.all(|own| matches!(own, Fault::Unexpected(..) | Fault::InterruptUnsafe(_)));
         let verdict = match (method, self.report.costs.len()) {
+            (_, routines) if !self.report.has_counts => match routines {
+                _ if self.report.difference.is_some() => "the routines differ",
+                _ if !all_finished => "some calls failed",
+                _ if !self.agree() => "a rival is interrupt-unsafe",
+                1 if self.findings().is_empty() => "proved for all inputs",
+                1 => "the check fails",
+                _ => "proved equal on all inputs",
+            }
+            .into(),
             _ if !differences.is_zero() => {
                 format!("the routines differ on {} of {tried}", amount(differences))
             }
@@ -183,7 +192,11 @@ impl View<'_> {
                 contender.name.clone(),
                 cost.bytes.to_string(),
                 cycles(&cost.best),
-                cost.mean().map_or("-".into(), |mean| format!("{mean:.1}")),
+                match cost.mean() {
+                    Some(mean) if cost.sampled_mean.is_some() => format!("~{mean:.1}"),
+                    Some(mean) => format!("{mean:.1}"),
+                    None => "-".into(),
+                },
                 cycles(&cost.worst),
                 cost.stack.to_string(),
             ]);
@@ -203,6 +216,11 @@ impl View<'_> {
             if let Some((cycles, case)) = record.as_ref().filter(|(_, case)| !case.is_empty()) {
                 rows.push([title.into(), format!("{cycles} at {}", self.case(case))]);
             }
+        }
+        if let Some(mean) = cost.sampled_mean {
+            let samples: Count = cost.histogram.values().sum();
+            let text = format!("about {mean:.1}; it and the histogram are from {samples} samples");
+            rows.push(["mean".into(), text]);
         }
         rows.push(["clobbers".into(), list(&cost.clobbers, contender)]);
         for finding in &cost.findings {
@@ -255,6 +273,9 @@ impl View<'_> {
                         Value::Hardware(index, accesses) => {
                             format!("{name}: {}", places::accesses(*index, accesses))
                         }
+                        Value::Timing(interval) => {
+                            format!("{name}: {}", places::interval(*interval))
+                        }
                         _ => format!("{name}=return"),
                     });
                 rows.push([contender.name.clone(), Vec::from_iter(outputs).join(" ")]);
@@ -262,6 +283,16 @@ impl View<'_> {
             rows.push(["reproduce".into(), self.command(&difference.case)]);
             let commands = self.debug_commands(&difference.case).into_iter().flatten();
             rows.extend(terminal::titled("debug", commands.collect()));
+        }
+        if let Some(change) = &self.report.timing_change {
+            let case = self.case(&change.case);
+            let mut lines = vec![format!(
+                "the cycles between accesses to hardware change at {case}; --timed makes that a difference"
+            )];
+            for (contender, &interval) in self.comparison.contenders.iter().zip(&change.intervals) {
+                lines.push(format!("{}: {}", contender.name, places::interval(interval)));
+            }
+            rows.extend(terminal::titled("timing", lines));
         }
         if !self.report.other_differences.is_empty() {
             let others = list(&self.report.other_differences, &self.comparison.contenders[0]);
@@ -321,6 +352,7 @@ impl View<'_> {
             _ => ("fails", String::new()),
         };
         let more = match finding.count.to_u64() {
+            _ if !self.report.has_counts => String::new(),
             Some(1) => String::new(),
             Some(count) => format!(" and {} more", count - 1),
             None => format!(", one of {}", amount(&finding.count)),

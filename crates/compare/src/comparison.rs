@@ -1,12 +1,13 @@
 //! What to compare: the routines, with their inputs and outputs.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use cyclescope_expr::{Expr, Place};
-use cyclescope_m6809::Register;
-use cyclescope_runner::Session;
-
 use cyclescope_calls::{Call, CallError};
+use cyclescope_expr::{Expr, Place};
+use cyclescope_flow::AddressSet;
+use cyclescope_m6809::{Register, RegisterSet};
+use cyclescope_runner::Session;
 
 use crate::obstacle::Obstacle;
 
@@ -28,6 +29,20 @@ pub struct Contender {
     pub expected: Vec<(usize, Expr)>,
     /// What need not agree.
     pub ignored: Vec<Place>,
+    /// Each run of the instruction at one of these addresses costs this many cycles less than it
+    /// takes. The cycles come off before any access to hardware that the instruction makes.
+    pub uncounted_cycles: BTreeMap<u16, u8>,
+    /// Its size, if that is not the size of the code that its entry leads to.
+    pub bytes: Option<usize>,
+}
+
+/// What nobody reads after one exit of a routine, and so need not agree there.
+#[derive(Clone, Default)]
+pub struct Unread {
+    /// Registers and flags.
+    pub registers: RegisterSet,
+    /// Bytes of RAM, however they were written.
+    pub memory: AddressSet,
 }
 
 /// What becomes of the places that nothing sets.
@@ -56,6 +71,13 @@ pub struct Comparison {
     pub others: Others,
     /// Whether the accesses to hardware need not agree.
     pub ignores_hardware: bool,
+    /// Whether the cycles between successive accesses to hardware must agree too.
+    pub is_timed: bool,
+    /// Either empty, or one for each exit of the first routine's region and then one for the
+    /// return. It does not apply if there are [`Self::outputs`].
+    pub unread: Vec<Unread>,
+    /// What else the verdict depends on, in words.
+    pub extra_conditions: Vec<String>,
     /// Asked between calls. Once it says yes, [`Self::run`] reports on those made so far.
     pub is_cancelled: Option<fn() -> bool>,
 }
@@ -78,8 +100,17 @@ pub enum CompareError {
 impl Contender {
     /// A routine with no inputs or outputs yet.
     pub fn new(name: String, session: Session, call: Call) -> Self {
-        let (inputs, outputs, expected, ignored) = Default::default();
-        Self { name, session, call, inputs, outputs, expected, ignored }
+        Self {
+            name,
+            session,
+            call,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            expected: Vec::new(),
+            ignored: Vec::new(),
+            uncounted_cycles: BTreeMap::new(),
+            bytes: None,
+        }
     }
 
     /// Whether S may end anywhere: it is a region, or S is an output or ignored.
@@ -94,6 +125,13 @@ impl Contender {
 }
 
 impl Comparison {
+    /// What need not agree after the exit with this index, or with `None` after the return.
+    #[inline]
+    pub(crate) fn unread_after(&self, exit: Option<usize>) -> Option<&Unread> {
+        let unread = exit.map_or(self.unread.last(), |index| self.unread.get(index));
+        unread.filter(|_| self.outputs.is_empty())
+    }
+
     pub(crate) fn should_stop(&self) -> bool {
         self.is_cancelled.is_some_and(|is_cancelled| is_cancelled())
     }

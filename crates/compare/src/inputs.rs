@@ -11,6 +11,13 @@ const MAX_BITS: usize = 120;
 pub(crate) fn check(comparison: &Comparison) -> Result<(), CompareError> {
     let Comparison { contenders, inputs, outputs, .. } = comparison;
     let first = contenders.first().ok_or(CompareError::Unfit("name a routine".into()))?;
+    if comparison.is_timed && comparison.ignores_hardware {
+        let cause = "--timed compares the accesses that --ignore hardware leaves out; use only one";
+        return Err(CompareError::Unfit(cause.into()));
+    }
+    if ![0, first.call.exits.len() + 1].contains(&comparison.unread.len()) {
+        return Err(first.unfit("say what is unread for each exit, and then for the return"));
+    }
     for own in contenders {
         if (own.inputs.len(), own.outputs.len()) != (inputs.len(), outputs.len())
             || own.expected.iter().any(|(output, _)| *output >= outputs.len())

@@ -9,7 +9,7 @@ use crate::question::Question;
 use crate::random::Draw;
 use crate::run::caller::{Caller, Outcome};
 use crate::tally::Tally;
-use crate::{CompareError, Difference, Fault, Pointer, outputs};
+use crate::{CompareError, Difference, Fault, Pointer, TimingChange, hardware, outputs};
 
 pub(crate) struct Judge<'a> {
     question: &'a Question<'a>,
@@ -223,6 +223,7 @@ impl<'a> Judge<'a> {
                 own.find(Fault::InterruptUnsafe(hazard), 1, whole_case);
             }
         }
+        self.note_timing_change(case, draw, tally);
         if trial.differs {
             tally.differences += 1;
             let could_be_smallest =
@@ -236,22 +237,52 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// In a comparison that is not timed, a change of timing is reported but is no difference.
+    #[inline]
+    fn note_timing_change(&self, case: &Case, draw: Draw, tally: &mut Tally) {
+        let comparison = self.question.comparison;
+        if self.callers[0].flat.log.hardware.is_empty()
+            || comparison.is_timed
+            || comparison.ignores_hardware
+            || self.faults.iter().any(Option::is_some)
+            || tally.timing_change.as_ref().is_some_and(|known| known.case.inputs < case.inputs)
+        {
+            return;
+        }
+        if let Some(index) = hardware::first_differing_interval(&self.callers) {
+            let intervals = self.callers.iter().map(|own| hardware::intervals(own).nth(index));
+            let case = self.whole_case(case, draw);
+            tally.note_timing_change(TimingChange { case, intervals: intervals.collect() });
+        }
+    }
+
     /// The latest case, with the values that its unset bytes got.
     pub(crate) fn whole_case(&self, case: &Case, draw: Draw) -> Case {
-        let mut whole = case.clone();
-        for caller in self.callers.iter().filter(|_| self.question.is_free()) {
-            if draw != Draw::Usual || caller.end.stray_return.is_none() {
-                whole.bytes.extend(&caller.flat.log.unset_reads);
-                whole.bytes.extend(caller.flat.log.unset_looks.borrow().iter());
-            }
-        }
-        whole.bytes.sort_unstable();
-        whole.bytes.dedup();
-        whole
+        // What a call reads after a stray return is not the routine's, so such a byte is listed
+        // only if it was drawn at random and is needed to repeat the call.
+        let callers = self.callers.iter();
+        let callers = callers.filter(|own| draw != Draw::Usual || own.end.stray_return.is_none());
+        let bytes = self.with_touched_bytes(case.bytes.clone(), callers);
+        Case { inputs: case.inputs.clone(), bytes }
     }
 
     /// The unset bytes that the latest case touched, in order.
     pub(crate) fn touched_bytes(&self) -> Vec<(UnsetByte, u8)> {
-        self.whole_case(&Case::default(), Draw::Uniform(0)).bytes
+        self.with_touched_bytes(Vec::new(), self.callers.iter())
+    }
+
+    /// Adds the unset bytes that these calls touched to a list, and puts it in order.
+    fn with_touched_bytes<'b>(
+        &self,
+        mut bytes: Vec<(UnsetByte, u8)>,
+        callers: impl Iterator<Item = &'b Caller<'b>>,
+    ) -> Vec<(UnsetByte, u8)> {
+        for caller in callers.filter(|_| self.question.is_free()) {
+            bytes.extend(&caller.flat.log.unset_reads);
+            bytes.extend(caller.flat.log.unset_looks.borrow().iter());
+        }
+        bytes.sort_unstable();
+        bytes.dedup();
+        bytes
     }
 }

@@ -25,6 +25,7 @@
 mod case;
 mod comparison;
 mod count;
+mod hardware;
 mod inputs;
 mod interrupts;
 mod judge;
@@ -45,7 +46,7 @@ mod sweep;
 mod tally;
 
 pub use case::{Case, UnsetByte};
-pub use comparison::{CompareError, Comparison, Contender, Others};
+pub use comparison::{CompareError, Comparison, Contender, Others, Unread};
 pub use count::Count;
 pub use interrupts::Hazard;
 pub use method::{Effort, Wanted};
@@ -53,6 +54,6 @@ pub use obstacle::Obstacle;
 pub use prove::Proving;
 pub use replay::rebuilt_at;
 pub use report::{
-    Conditions, Cost, Difference, Fault, Finding, FoundInputs, HardwareAccess, Method, Path,
-    Pointer, Report, Value,
+    Conditions, Cost, Difference, Fault, Finding, FoundInputs, HardwareAccess, Interval, Method,
+    Path, Pointer, Report, TimingChange, Value,
 };

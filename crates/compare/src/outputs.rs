@@ -12,7 +12,7 @@ use crate::interrupts::MASKS;
 use crate::run::caller::Caller;
 use crate::run::cell;
 use crate::tally::Tally;
-use crate::{Comparison, HardwareAccess, Value, sets};
+use crate::{Comparison, Unread, Value, hardware, sets};
 use cyclescope_calls::CallEnding;
 
 /// The most differing bytes, and the most accesses to hardware, that a difference lists.
@@ -25,29 +25,37 @@ pub(crate) fn differ(
     needed: &mut RegisterSet,
     tally: &mut Tally,
 ) -> bool {
-    let (first, mut differ) = (&callers[0], false);
+    let first = &callers[0];
+    let unread = unread(comparison, first);
+    let mut differ = comparison.is_timed && hardware::first_differing_interval(callers).is_some();
     for rival in &callers[1..] {
         differ |= destination(first) != destination(rival);
-        differ |= !comparison.ignores_hardware && first_other_access(first, rival).is_some();
-        let heeded = !(registers_at(&first.ignored) | registers_at(&rival.ignored));
+        differ |= !comparison.ignores_hardware
+            && hardware::first_differing_access(first, rival).is_some();
+        let compared = compared_registers(first, rival, unread);
         if comparison.outputs.is_empty() {
-            differ |= !differing_registers(first, rival, heeded, needed).is_empty();
-            for address in written(first, rival) {
+            differ |= !differing_registers(first, rival, compared, needed).is_empty();
+            for address in written(first, rival, unread) {
                 differ |= !bytes_agree([first, rival], [address; 2], needed);
             }
             continue;
         }
         for output in 0..first.outputs.len() {
-            differ |= !output_agrees(first, rival, output, heeded, needed);
+            differ |= !output_agrees(first, rival, output, compared, needed);
         }
-        note_other_differences(first, rival, heeded, tally);
+        note_other_differences(first, rival, compared, tally);
     }
     differ
 }
 
 /// What differs without being an output makes no input of anything.
-fn note_other_differences(first: &Caller, rival: &Caller, heeded: RegisterSet, tally: &mut Tally) {
-    let unlisted = heeded & !(registers_at(&first.outputs) | registers_at(&rival.outputs));
+fn note_other_differences(
+    first: &Caller,
+    rival: &Caller,
+    compared: RegisterSet,
+    tally: &mut Tally,
+) {
+    let unlisted = compared & !(registers_at(&first.outputs) | registers_at(&rival.outputs));
     let mut differing = registers_apart(first, rival);
     let is_free = first.flat.has_free_hardware;
     if is_free {
@@ -55,7 +63,7 @@ fn note_other_differences(first: &Caller, rival: &Caller, heeded: RegisterSet, t
         differing |= (kept[0] | kept[1]) & !(kept[0] & kept[1]) & !RegisterSet::flags(MASKS);
     }
     tally.other_registers |= differing & unlisted;
-    for address in written(first, rival) {
+    for address in written(first, rival, None) {
         let is_left_alone =
             is_free && [first, rival].iter().any(|own| own.flat.is(address, cell::UNSET));
         if (is_left_alone || first.flat.peek_unlogged(address) != rival.flat.peek_unlogged(address))
@@ -73,16 +81,16 @@ pub(crate) fn values(comparison: &Comparison, callers: &[Caller]) -> Vec<(String
         (name.to_owned(), callers.iter().map(read).collect())
     };
     let (first, rivals) = (&callers[0], callers[1..].iter());
+    let unread = unread(comparison, first);
     let outputs = comparison.outputs.iter().enumerate();
     let mut rows =
         Vec::from_iter(outputs.map(|(at, name)| row(name, &|own| value(own, own.outputs[at]))));
     if rows.is_empty() {
         let (mut registers, mut memory) = (RegisterSet::NONE, BTreeSet::new());
         for rival in rivals.clone() {
-            let ignored = registers_at(&first.ignored) | registers_at(&rival.ignored);
-            registers |= registers_apart(first, rival) & !ignored;
+            registers |= registers_apart(first, rival) & compared_registers(first, rival, unread);
             let differs = |&at: &u16| first.flat.peek_unlogged(at) != rival.flat.peek_unlogged(at);
-            memory.extend(written(first, rival).filter(differs));
+            memory.extend(written(first, rival, unread).filter(differs));
         }
         let memory = memory.into_iter().take(MAX_LISTED).map(|at| Location::Memory(at, 1));
         for location in sets::members(registers).chain(memory) {
@@ -90,11 +98,18 @@ pub(crate) fn values(comparison: &Comparison, callers: &[Caller]) -> Vec<(String
             rows.push(row(&name, &|own| value(own, location)));
         }
     }
-    let accesses = rivals.clone().filter_map(|rival| first_other_access(first, rival));
+    let accesses =
+        rivals.clone().filter_map(|rival| hardware::first_differing_access(first, rival));
     if let Some(index) = accesses.min().filter(|_| !comparison.ignores_hardware) {
         rows.push(row("hardware", &|own| {
-            Value::Hardware(index, heeded_accesses(own).skip(index).take(MAX_LISTED).collect())
+            let accesses = hardware::compared_accesses(own).skip(index).take(MAX_LISTED);
+            Value::Hardware(index, accesses.map(|timed| timed.access).collect())
         }));
+    }
+    if comparison.is_timed
+        && let Some(index) = hardware::first_differing_interval(callers)
+    {
+        rows.push(row("timing", &|own| Value::Timing(hardware::intervals(own).nth(index))));
     }
     if comparison.contenders.iter().any(|contender| !contender.call.exits.is_empty()) {
         rows.push(row("exit", &|own| match own.end.ending() {
@@ -132,25 +147,17 @@ fn destination(caller: &Caller) -> Result<usize, u16> {
     }
 }
 
-fn heeded_accesses(caller: &Caller) -> impl Iterator<Item = HardwareAccess> {
-    caller.flat.log.hardware.iter().copied().filter(|access| match *access {
-        HardwareAccess::Read(address) | HardwareAccess::Write(address, _) => {
-            !holds(&caller.ignored, address)
-        }
-        HardwareAccess::Wait => true,
-    })
+/// What need not agree at the exit that the first routine took.
+#[inline]
+fn unread<'a>(comparison: &'a Comparison, first: &Caller) -> Option<&'a Unread> {
+    comparison.unread_after(destination(first).ok())
 }
 
-/// The index of the first access to hardware in which two calls differ.
+/// The registers and flags that are neither ignored nor unread.
 #[inline]
-fn first_other_access(first: &Caller, rival: &Caller) -> Option<usize> {
-    if first.flat.log.hardware.is_empty() && rival.flat.log.hardware.is_empty() {
-        return None;
-    }
-    let (mut own, mut rivals) = (heeded_accesses(first), heeded_accesses(rival));
-    let pairs =
-        std::iter::from_fn(|| Some([own.next(), rivals.next()]).filter(|both| *both != [None; 2]));
-    pairs.into_iter().position(|[own, rivals]| own != rivals)
+fn compared_registers(first: &Caller, rival: &Caller, unread: Option<&Unread>) -> RegisterSet {
+    let unread = unread.map_or(RegisterSet::NONE, |own| own.registers);
+    !(registers_at(&first.ignored) | registers_at(&rival.ignored) | unread)
 }
 
 #[inline]
@@ -179,7 +186,7 @@ fn output_agrees(
     first: &Caller,
     rival: &Caller,
     output: usize,
-    heeded: RegisterSet,
+    compared: RegisterSet,
     needed: &mut RegisterSet,
 ) -> bool {
     match (first.outputs[output], rival.outputs[output]) {
@@ -197,8 +204,8 @@ fn output_agrees(
                 && left != Location::Register(Register::Pc) =>
         {
             let is_cc = left == Location::Register(Register::Cc);
-            let compared = sets::registers_at(left) & if is_cc { heeded } else { RegisterSet::ALL };
-            differing_registers(first, rival, compared, needed).is_empty()
+            let bits = sets::registers_at(left) & if is_cc { compared } else { RegisterSet::ALL };
+            differing_registers(first, rival, bits, needed).is_empty()
         }
         (left, right) => {
             *needed |= first.sources(left) | rival.sources(right);
@@ -248,9 +255,10 @@ fn registers_apart(first: &Caller, rival: &Caller) -> RegisterSet {
 
 /// The memory that either call wrote and that is to agree.
 #[inline]
-fn written(first: &Caller, rival: &Caller) -> impl Iterator<Item = u16> {
-    first.writes().chain(rival.writes()).filter(|&address| {
+fn written(first: &Caller, rival: &Caller, unread: Option<&Unread>) -> impl Iterator<Item = u16> {
+    first.writes().chain(rival.writes()).filter(move |&address| {
         !first.flat.is(address, cell::HARDWARE)
+            && !unread.is_some_and(|own| own.memory.contains(address))
             && !holds(&first.ignored, address)
             && !holds(&rival.ignored, address)
     })

@@ -37,8 +37,14 @@ pub struct Report {
     pub inputs: Count,
     /// How many of those gave different results.
     pub differences: Count,
+    /// False if a proof settled the question without counting. `inputs`, `differences` and the
+    /// findings' counts are then only of the inputs that were tried.
+    pub has_counts: bool,
     /// The smallest that was found.
     pub difference: Option<Difference>,
+    /// Unless the comparison is timed, the smallest input that was seen to change the cycles
+    /// between accesses to hardware.
+    pub timing_change: Option<TimingChange>,
     /// What differed without being an output.
     pub other_differences: Vec<Location>,
     /// One for each routine.
@@ -112,6 +118,28 @@ pub enum HardwareAccess {
     Wait,
 }
 
+/// The time from one access to hardware until the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Interval {
+    /// How many accesses come before the earlier one.
+    pub index: usize,
+    /// The earlier access and the later.
+    pub accesses: [HardwareAccess; 2],
+    /// The cycles from one to the other, less any waiting and interrupts.
+    pub cycles: u64,
+}
+
+/// An input on which routines make the same two accesses to hardware at different intervals.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TimingChange {
+    /// The input.
+    pub case: Case,
+    /// Each routine's interval there, or `None` for a third routine whose accesses have ended.
+    pub intervals: Vec<Option<Interval>>,
+}
+
 /// An input on which routines disagree.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -136,6 +164,8 @@ pub enum Value {
     Address(u16),
     /// The index of the first access to hardware that differs, and the accesses from there.
     Hardware(usize, Vec<HardwareAccess>),
+    /// The first interval between accesses to hardware that differs, if the routine has it.
+    Timing(Option<Interval>),
 }
 
 /// One routine's figures.
@@ -146,6 +176,9 @@ pub struct Cost {
     pub bytes: usize,
     /// How many finished calls took each number of cycles. Edge samples are left out.
     pub histogram: BTreeMap<u64, Count>,
+    /// The mean of samples, if a proof could not count. The histogram is then of those samples,
+    /// but `best` and `worst` are exact.
+    pub sampled_mean: Option<f64>,
     /// Its paths, cheapest first, if a proof was asked to list them.
     pub paths: Vec<Path>,
     /// The histogram's fewest cycles, with the first input that took them.
@@ -207,8 +240,11 @@ pub enum Fault {
 }
 
 impl Cost {
-    /// The histogram's mean.
+    /// The mean cycles of a call.
     pub fn mean(&self) -> Option<f64> {
+        if self.sampled_mean.is_some() {
+            return self.sampled_mean;
+        }
         let calls: Count = self.histogram.values().sum();
         let cycles = Count(self.histogram.iter().map(|(cycles, count)| &count.0 * cycles).sum());
         (!calls.is_zero()).then(|| cycles.ratio(&calls))

@@ -14,7 +14,7 @@ use crate::run::entry_state::EntryState;
 use crate::sets;
 use crate::{
     Case, Conditions, Cost, Difference, Fault, Finding, FoundInputs, Method, Obstacle, Others,
-    Pointer, Report, layout,
+    Pointer, Report, TimingChange, layout,
 };
 use cyclescope_flow::AddressSet;
 
@@ -33,6 +33,7 @@ pub(crate) struct Tally {
     pub(crate) inputs: u64,
     pub(crate) differences: u64,
     pub(crate) difference: Option<Difference>,
+    pub(crate) timing_change: Option<TimingChange>,
     pub(crate) other_registers: RegisterSet,
     pub(crate) other_memory: AddressSet,
     /// The cycles of all calls, and of those that failed.
@@ -170,11 +171,21 @@ impl Tally {
         self.difference.as_ref().is_none_or(|known| *case < known.case)
     }
 
+    /// Keeps the change with the smallest input.
+    pub(crate) fn note_timing_change(&mut self, change: TimingChange) {
+        if self.timing_change.as_ref().is_none_or(|known| change.case < known.case) {
+            self.timing_change = Some(change);
+        }
+    }
+
     pub(crate) fn merge(&mut self, later: Self) {
         self.inputs += later.inputs;
         self.differences += later.differences;
         if let Some(difference) = later.difference.filter(|found| self.is_smallest(&found.case)) {
             self.difference = Some(difference);
+        }
+        if let Some(change) = later.timing_change {
+            self.note_timing_change(change);
         }
         self.other_registers |= later.other_registers;
         self.other_memory.merge(&later.other_memory);
@@ -200,7 +211,8 @@ impl Tally {
         let costs =
             self.routines.iter().zip(contenders).enumerate().map(|(index, (own, contender))| {
                 Cost {
-                    bytes: layout::size(contender),
+                    bytes: contender.bytes.unwrap_or_else(|| layout::size(contender)),
+                    sampled_mean: None,
                     histogram: own
                         .histogram
                         .iter()
@@ -239,7 +251,9 @@ impl Tally {
             differences: self.differences.into(),
             other_differences: both(self.other_registers, &self.other_memory),
             costs: costs.collect(),
+            has_counts: true,
             difference: self.difference,
+            timing_change: self.timing_change,
             gave_up,
             cancelled: false,
             stopped: None,

@@ -10,7 +10,7 @@ use cyclescope_runner::Session;
 use super::cell;
 use super::entry_state::{EntryState, Setting, is_fixed};
 use super::flat::Flat;
-use super::known_paths::{self, KnownPaths};
+use super::known_paths::{self, KnownPaths, Traced};
 use super::on_machine;
 use super::pointers::{PointerUse, WRITE_GUARDS};
 use super::tracer::{Pointers, Stop, Tracer};
@@ -113,7 +113,7 @@ impl<'a> Caller<'a> {
             has_fixed_outputs: false,
             known_paths: KnownPaths::default(),
             flat: Flat::new(&state.space),
-            tracer: Tracer::new(pointers, has_rivals),
+            tracer: Tracer::new(pointers, has_rivals, state.contender.uncounted_cycles.clone()),
             entry: state.space.registers,
             outputs: Vec::new(),
             ignored: Vec::new(),
@@ -275,9 +275,10 @@ impl<'a> Caller<'a> {
                 call.max_cycles,
                 self.tracer.masked,
             );
-            if let Some(summary) = self.known_paths.find(path) {
-                self.tracer.origins.assume(summary);
-                self.cycles = self.flat.spent;
+            if let Some(traced) = self.known_paths.find(path) {
+                self.tracer.origins.assume(traced.origins);
+                self.flat.uncounted = traced.uncounted_cycles;
+                self.cycles = self.flat.counted_cycles();
                 self.idle = 0;
                 self.gap = None;
                 return Ok(self.outcome(self.end.ending(), self.state.session()));
@@ -286,10 +287,14 @@ impl<'a> Caller<'a> {
         }
         let outcome = self.call_traced(case, draw)?;
         let is_safe = self.tracer.interrupts.as_ref().is_none_or(|watch| watch.hazard.is_none());
+        // An untraced call would time its accesses to hardware by all of its cycles.
+        let uncounted_cycles = self.flat.uncounted;
+        let is_timed_alike = uncounted_cycles == 0 || self.flat.log.hardware.is_empty();
         if let Some(path) = path.filter(|_| is_safe && self.tracer.pointers != Pointers::Followed)
-            && let Some(summary) = self.tracer.origins.summary(&self.end.dead_stack(), &self.flat)
+            && is_timed_alike
+            && let Some(origins) = self.tracer.origins.summary(&self.end.dead_stack(), &self.flat)
         {
-            self.known_paths.add(path, summary);
+            self.known_paths.add(path, Traced { origins, uncounted_cycles });
         }
         Ok(outcome)
     }
@@ -308,7 +313,7 @@ impl<'a> Caller<'a> {
             let stop = match &supplied {
                 None => {
                     let stop = self.tracer.run(&mut self.flat, &mut self.end, call.max_cycles);
-                    self.cycles = self.flat.spent;
+                    self.cycles = self.flat.counted_cycles();
                     self.idle = 0;
                     self.gap = None;
                     stop

@@ -35,7 +35,10 @@ pub(crate) struct Flat {
     /// The constants that later calls need not log.
     pub(crate) reported_constants: Vec<u16>,
     pub(super) step: StepLog,
+    /// The cycles that the call has taken so far.
     pub(super) spent: u64,
+    /// How many of those are not to be counted.
+    pub(super) uncounted: u64,
     pub(super) needs_machine: bool,
     /// How many of the addresses that were set outlast a restart, and whether they need a machine.
     lasting_sets: usize,
@@ -53,7 +56,16 @@ pub(crate) struct Log {
     pub(crate) unset_looks: RefCell<Vec<(UnsetByte, u8)>>,
     /// The constants that it read, but for those that have been reported.
     pub(crate) constants: Vec<u16>,
-    pub(crate) hardware: Vec<HardwareAccess>,
+    pub(crate) hardware: Vec<TimedAccess>,
+}
+
+/// An access to hardware, and when it came, in the call's own cycles.
+#[derive(Clone, Copy)]
+pub(crate) struct TimedAccess {
+    pub(crate) access: HardwareAccess,
+    pub(crate) first_cycle: u64,
+    /// It is later than the first only if a polling loop's reads were counted as one.
+    pub(crate) last_cycle: u64,
 }
 
 /// What the latest instruction did.
@@ -116,6 +128,7 @@ impl Flat {
             reported_constants: Vec::new(),
             step: StepLog::default(),
             spent: 0,
+            uncounted: 0,
             needs_machine: false,
             lasting_sets: 0,
             always_needs_machine: false,
@@ -157,6 +170,7 @@ impl Flat {
         self.log.constants.clear();
         self.log.hardware.clear();
         self.spent = 0;
+        self.uncounted = 0;
         self.needs_machine = self.always_needs_machine;
     }
 
@@ -209,9 +223,21 @@ impl Flat {
         self.log.unset_reads.push((UnsetByte::Memory(address), byte));
     }
 
+    /// The cycles that the call has cost so far.
+    #[inline]
+    pub(super) fn counted_cycles(&self) -> u64 {
+        self.spent.saturating_sub(self.uncounted)
+    }
+
+    /// Logs an access to hardware that the latest cycle made.
+    pub(super) fn note_access(&mut self, access: HardwareAccess) {
+        let cycle = self.counted_cycles();
+        self.log.hardware.push(TimedAccess { access, first_cycle: cycle, last_cycle: cycle });
+    }
+
     fn note_hardware_read(&mut self, address: u16) {
         self.step.read_cells |= cell::HARDWARE;
-        self.log.hardware.push(HardwareAccess::Read(address));
+        self.note_access(HardwareAccess::Read(address));
     }
 
     #[inline(never)]
@@ -272,7 +298,7 @@ impl Flat {
         self.step.written_cells |= cell;
         self.step.writes.push(address);
         self.needs_machine |= cell & cell::REMAPS != 0;
-        self.log.hardware.push(HardwareAccess::Write(address, data));
+        self.note_access(HardwareAccess::Write(address, data));
         if cell & cell::HARDWARE != 0 {
             self.store(address, cell, data);
         }

@@ -19,10 +19,17 @@ const SLOTS: usize = 4096;
 const MAX_NET_MISSES: u32 = 256;
 const CALLS_TO_SKIP: u32 = 4096;
 
+/// What tracing found along one path.
+#[derive(Clone, Copy)]
+pub(super) struct Traced {
+    pub(super) origins: Summary,
+    pub(super) uncounted_cycles: u64,
+}
+
 #[derive(Default)]
 pub(super) struct KnownPaths {
     /// By the high bits of their hashes.
-    slots: Vec<Option<(u64, Summary)>>,
+    slots: Vec<Option<(u64, Traced)>>,
     net_misses: u32,
     calls_to_skip: u32,
     has_been_asked: bool,
@@ -44,7 +51,7 @@ impl KnownPaths {
     }
 
     #[inline]
-    pub(super) fn find(&mut self, path: Option<u64>) -> Option<Summary> {
+    pub(super) fn find(&mut self, path: Option<u64>) -> Option<Traced> {
         let found =
             path.and_then(|path| self.slots.get(slot_of(path))?.filter(|own| own.0 == path));
         self.net_misses =
@@ -53,12 +60,12 @@ impl KnownPaths {
             self.net_misses = 0;
             self.calls_to_skip = CALLS_TO_SKIP;
         }
-        found.map(|(_, summary)| summary)
+        found.map(|(_, traced)| traced)
     }
 
-    pub(super) fn add(&mut self, path: u64, summary: Summary) {
+    pub(super) fn add(&mut self, path: u64, traced: Traced) {
         self.slots.resize(SLOTS, None);
-        self.slots[slot_of(path)] = Some((path, summary));
+        self.slots[slot_of(path)] = Some((path, traced));
     }
 }
 
@@ -113,6 +120,7 @@ impl Bus for Hashing<'_> {
         }
         self.spent += 1;
         if cell & cell::READ_SLOWLY != 0 {
+            self.flat.spent = self.spent;
             self.flat.read_slowly(address)
         } else {
             self.flat.bytes[usize::from(address)]
@@ -127,7 +135,11 @@ impl Bus for Hashing<'_> {
             cell if cell & (cell::ROM | cell::HARDWARE | cell::MIRROR) == 0 => {
                 self.flat.store(address, cell, data)
             }
-            _ => self.flat.write_slowly(address, data),
+            _ => {
+                // The slow path counts this cycle again, and times the access by it.
+                self.flat.spent = self.spent - 1;
+                self.flat.write_slowly(address, data);
+            }
         }
     }
 
@@ -148,6 +160,7 @@ impl Bus for Hashing<'_> {
     fn dummy_read(&mut self, address: u16) {
         if self.flat.is(address, cell::HARDWARE) {
             self.mix(address.into());
+            self.flat.spent = self.spent;
             self.flat.dummy_read(address);
         }
         self.spent += 1;

@@ -4,7 +4,7 @@ pub(super) mod address_space;
 pub(super) mod caller;
 pub(super) mod cell;
 pub(super) mod entry_state;
-mod flat;
+pub(super) mod flat;
 mod known_paths;
 mod on_machine;
 mod origins;

@@ -66,7 +66,7 @@ pub(super) fn run(
     let Mirror { own_cycles: OwnCycles { cycles, idle, .. }, gap, .. } = mirror;
     flat.has_free_hardware = has_free_hardware;
     flat.registers = session.machine().cpu().registers;
-    Outcome { stop, cycles, idle, gap }
+    Outcome { stop, cycles: cycles.saturating_sub(flat.uncounted), idle, gap }
 }
 
 impl Mirror<'_, '_> {
@@ -100,10 +100,13 @@ impl Mirror<'_, '_> {
     /// How often a loop reads a register is a matter of time, so its reads count as one.
     fn merge_polling(&mut self, pc: u16, earlier_count: usize) {
         let accesses = &mut self.flat.log.hardware;
-        if let [.., HardwareAccess::Read(earlier), HardwareAccess::Read(latest)] = accesses[..]
-            && (earlier, Some(pc), accesses.len())
-                == (latest, self.hardware_user, earlier_count + 1)
+        let is_repeat = self.hardware_user == Some(pc) && accesses.len() == earlier_count + 1;
+        if let [.., earlier, latest] = &mut accesses[..]
+            && is_repeat
+            && matches!(latest.access, HardwareAccess::Read(_))
+            && earlier.access == latest.access
         {
+            earlier.last_cycle = latest.last_cycle;
             accesses.pop();
         } else if accesses.len() > earlier_count {
             self.hardware_user = Some(pc);
@@ -125,13 +128,20 @@ impl Mirror<'_, '_> {
             let is_reached = machine.cpu().is_running() && self.end.is_reached(step, registers);
             return is_reached.then(|| Stop::Ended(self.end.ending()));
         }
-        self.flat.step.clear();
+        self.tracer.before_step(pc, self.flat);
         let earlier_count = self.flat.log.hardware.len();
-        (0..self.cycles.len()).for_each(|index| self.repeat(self.cycles[index]));
+        for index in 0..self.cycles.len() {
+            // Idle cycles are not repeated, so `flat` is told the time before each of the others.
+            let cycle = self.cycles[index];
+            let cycles_since = machine.cycle() - cycle.cycle + 1;
+            self.flat.spent = self.own_cycles.cycles.saturating_sub(cycles_since);
+            self.repeat(cycle);
+        }
+        self.flat.spent = self.own_cycles.cycles;
         self.merge_polling(pc, earlier_count);
         let stop = self.tracer.after_step(pc, step, registers, self.flat, self.end);
         if matches!(self.tracer.instruction_at(pc).operation(), Operation::Sync | Operation::Cwai) {
-            self.flat.log.hardware.push(HardwareAccess::Wait);
+            self.flat.note_access(HardwareAccess::Wait);
         }
         // A region whose last instruction waits ends when the wait does.
         stop.filter(|stop| machine.cpu().is_running() || !matches!(stop, Stop::Ended(_)))

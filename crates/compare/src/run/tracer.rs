@@ -1,5 +1,7 @@
 //! Looking at each instruction of a call as it runs. Most take only a test and a mask.
 
+use std::collections::BTreeMap;
+
 use cyclescope_m6809::{Cpu, Effects, Instruction, RegisterSet, Registers, Step};
 
 use super::cell::{self, Cell};
@@ -55,13 +57,19 @@ pub(crate) struct Tracer {
     pub(crate) pointer_use: PointerUse,
     /// The interrupt masks that are stated to be set at the entry.
     pub(super) masked: u8,
+    /// The routine's [`crate::Contender::uncounted_cycles`].
+    uncounted_cycles: BTreeMap<u16, u8>,
     /// The cells that make a read, or a write, worth a closer look.
     notable_reads: Cell,
     notable_writes: Cell,
 }
 
 impl Tracer {
-    pub(super) fn new(pointers: Pointers, watches_interrupts: bool) -> Self {
+    pub(super) fn new(
+        pointers: Pointers,
+        watches_interrupts: bool,
+        uncounted_cycles: BTreeMap<u16, u8>,
+    ) -> Self {
         let nop = Instruction::decode(0, &[0x12]).expect("it is a whole instruction");
         let empty =
             Decoded { bytes: 0, instruction: nop, effects: nop.effects(), is_watched: false };
@@ -72,6 +80,7 @@ impl Tracer {
             pointers,
             pointer_use: PointerUse::default(),
             masked: 0,
+            uncounted_cycles,
             notable_reads: 0,
             notable_writes: 0,
         }
@@ -120,7 +129,7 @@ impl Tracer {
                 limit = max_cycles.min(limit + CYCLES_WITHOUT_INTERRUPTS / 7);
             }
             let pc = cpu.registers.pc;
-            flat.step.clear();
+            self.before_step(pc, flat);
             let step = cpu.step(flat);
             if !cpu.is_running() {
                 break Stop::NeedsMachine;
@@ -134,6 +143,15 @@ impl Tracer {
         };
         flat.registers = cpu.registers;
         stop
+    }
+
+    /// Gets `flat` ready to log the instruction at `pc`.
+    #[inline(always)]
+    pub(super) fn before_step(&self, pc: u16, flat: &mut Flat) {
+        flat.step.clear();
+        if !self.uncounted_cycles.is_empty() {
+            flat.uncounted += self.uncounted_cycles.get(&pc).map_or(0, |&cycles| u64::from(cycles));
+        }
     }
 
     /// Takes in the instruction at `pc`, whose accesses `flat` has logged.
