@@ -75,7 +75,7 @@ impl Cpu {
     fn indexed(&mut self, bus: &mut impl Bus) -> u16 {
         let postbyte = self.fetch(bus);
         let base = self.index_register(postbyte);
-        // ,R is common enough to be spared the call.
+        // The form ,R is so common that it is handled here, to save a function call.
         if postbyte & 0x9F == 0x84 {
             self.read_ahead(bus);
             return base;
@@ -83,12 +83,15 @@ impl Cpu {
         if postbyte & 0x80 != 0 {
             return self.indexed_by_form(bus, postbyte, base);
         }
+        // n5,R: the postbyte's low five bits are a signed offset.
         self.read_ahead(bus);
         bus.idle();
         let offset = (postbyte << 3) as i8 >> 3;
         base.wrapping_add_signed(offset.into())
     }
 
+    /// The address for a postbyte whose top bit is set. Its low nibble chooses the form, and its
+    /// bit 4 adds an indirection. In the comments, R is the index register, whose value is `base`.
     fn indexed_by_form(&mut self, bus: &mut impl Bus, postbyte: u8, base: u16) -> u16 {
         let ea = match postbyte & 0x0F {
             // ,R+  ,R++  ,-R  ,--R
@@ -107,7 +110,7 @@ impl Cpu {
                 self.read_ahead(bus);
                 base
             }
-            // B,R  A,R  and an undocumented twin of A,R
+            // B,R  A,R  and an undocumented second code for A,R
             form @ 0x5..=0x7 => {
                 self.read_ahead(bus);
                 bus.idle();
@@ -175,7 +178,8 @@ impl Cpu {
 
     #[inline(always)]
     fn index_register(&self, postbyte: u8) -> u16 {
-        // A shift, where a choice would be a jump that is hard to predict.
+        // Bits 5 and 6 choose X, Y, U or S. A shift picks it out faster than a `match`, whose jump
+        // the host's processor would often mispredict.
         let Registers { x, y, u, s, .. } = self.registers;
         let all = u64::from(x) | u64::from(y) << 16 | u64::from(u) << 32 | u64::from(s) << 48;
         (all >> (postbyte >> 1 & 0x30)) as u16

@@ -4,9 +4,11 @@ use crate::Flag::{C, H, N, V, Z};
 use crate::Registers;
 use crate::operation::{Binary, Unary};
 
-/// N and Z for each byte. A look-up is shorter than the arithmetic, on most instructions.
+/// The N and Z flags for each value of a byte. Most instructions set them, and a look-up takes
+/// less work than computing them.
 const NZ: [u8; 256] = {
-    let (mut flags, mut negative) = ([0; 256], 0x80);
+    let mut flags = [0; 256];
+    let mut negative = 0x80;
     while negative < 256 {
         flags[negative] = N as u8;
         negative += 1;
@@ -16,7 +18,8 @@ const NZ: [u8; 256] = {
 };
 
 impl Registers {
-    /// The accumulator's new value.
+    /// Applies `function` to an accumulator and the operand `m`. Sets the flags, and returns the
+    /// accumulator's new value.
     #[inline(always)]
     pub(crate) fn binary(&mut self, function: Binary, accumulator: u8, m: u8) -> u8 {
         match function {
@@ -39,6 +42,7 @@ impl Registers {
         }
     }
 
+    /// Applies `function` to the operand `m`. Sets the flags, and returns the result.
     #[inline(always)]
     pub(crate) fn unary(&mut self, function: Unary, m: u8) -> u8 {
         match function {
@@ -53,11 +57,11 @@ impl Registers {
             Unary::Asr => self.shift_right(m, m & 0x80 != 0),
             Unary::Asl => self.shift_left(m, false),
             Unary::Rol => self.shift_left(m, self.flag(C)),
-            Unary::Inc => self.count(m.wrapping_add(1), m == 0x7F),
-            Unary::Dec => self.count(m.wrapping_sub(1), m == 0x80),
+            Unary::Inc => self.set_inc_dec_flags(m.wrapping_add(1), m == 0x7F),
+            Unary::Dec => self.set_inc_dec_flags(m.wrapping_sub(1), m == 0x80),
             Unary::DecSettingCarry => {
                 self.set_flag(C, m != 0);
-                self.count(m.wrapping_sub(1), m == 0x80)
+                self.set_inc_dec_flags(m.wrapping_sub(1), m == 0x80)
             }
             Unary::Tst => self.test8(m),
             Unary::Clr => {
@@ -68,9 +72,10 @@ impl Registers {
         }
     }
 
-    /// Whether the branch whose opcode ends in this nibble is taken. Odd ones are opposites.
+    /// Whether a branch is taken. The opcode's low nibble is the condition, and each odd nibble is
+    /// the opposite of the even one before it.
     #[inline(always)]
-    pub(crate) fn condition(&self, opcode: u8) -> bool {
+    pub(crate) fn is_branch_taken(&self, opcode: u8) -> bool {
         let less = self.flag(N) != self.flag(V);
         let even = match opcode & 0x0E {
             0x0 => true,
@@ -114,7 +119,7 @@ impl Registers {
         self.set_nz16(difference)
     }
 
-    /// C is bit 7 of the product, so that `ADCA #0` rounds it.
+    /// MUL. C is bit 7 of the product, so that `ADCA #0` rounds it.
     #[inline(always)]
     pub(crate) fn multiply(&mut self) {
         let product = u16::from(self.a) * u16::from(self.b);
@@ -129,7 +134,7 @@ impl Registers {
         self.set_nz16(self.d());
     }
 
-    /// The data sheet leaves V undefined; it is cleared here.
+    /// DAA. The data sheet leaves V undefined; it is cleared here.
     pub(crate) fn decimal_adjust(&mut self) {
         let low = if self.flag(H) || self.a & 0x0F > 9 { 0x06 } else { 0 };
         let carry = self.flag(C) || self.a > 0x99;
@@ -178,7 +183,7 @@ impl Registers {
 
     /// INC and DEC keep C, so that they can count the passes of a multi-byte sum.
     #[inline(always)]
-    fn count(&mut self, result: u8, overflow: bool) -> u8 {
+    fn set_inc_dec_flags(&mut self, result: u8, overflow: bool) -> u8 {
         self.set_flag(V, overflow);
         self.set_nz8(result)
     }

@@ -1,4 +1,4 @@
-//! What the CPU sees of the world.
+//! The CPU's connections: its memory bus and its interrupt inputs.
 
 /// The CPU's address and data pins. Each access is one E cycle.
 pub trait Bus {
@@ -20,20 +20,22 @@ pub trait Bus {
         self.read(address);
     }
 
-    /// An internal cycle. The 6809 has no VMA pin, so it reads $FFFF.
+    /// An internal cycle. The 6809 has no pin to say that an address is not valid (VMA), so it
+    /// reads $FFFF.
     #[inline]
     fn idle(&mut self) {
         self.dummy_read(0xFFFF);
     }
 
-    /// The interrupt inputs as sampled in the **second-last** cycle so far, since that is how
-    /// long they take to reach the sequencer. Asked once before each step; takes no cycle.
+    /// The interrupt inputs as they were in the **second-last** cycle so far, since the CPU takes
+    /// that long to notice them. The CPU calls this once before each step, and it takes no cycle.
     #[inline]
     fn interrupt_lines(&mut self) -> InterruptLines {
         InterruptLines::NONE
     }
 
-    /// Not a cycle: the opcode just fetched is not in the data sheet. Any prefix is its high byte.
+    /// Reports that the opcode just fetched is not in the data sheet. Any prefix is its high byte.
+    /// This takes no cycle.
     #[inline]
     fn undocumented(&mut self, _opcode: u16) {}
 }
@@ -58,7 +60,8 @@ impl InterruptLines {
         self.0 & lines.0 != 0
     }
 
-    /// IRQ and FIRQ share their bits with the flags that mask them.
+    /// The inputs that this value of CC does not mask. IRQ and FIRQ use the same bits as the flags
+    /// that mask them.
     #[inline]
     pub(crate) fn unmasked_by(self, cc: u8) -> Self {
         Self(self.0 & !(cc & (Self::IRQ.0 | Self::FIRQ.0)))

@@ -24,12 +24,13 @@ impl Cost {
             _ => bytes.first().copied().unwrap_or(0).into(),
         };
         let operation = Opcode::decode(code).operation;
-        // Between them these take every branch both ways, and give RTI both kinds of frame.
+        // These three values of CC take every branch both ways, and make RTI pull both a short and
+        // a full stack frame.
         let flag_sets: &[u8] = match operation {
             Operation::Branch | Operation::Rti => &[0, 0xFF, Flag::N as u8],
             _ => &[0],
         };
-        let runs = flag_sets.iter().map(|&cc| run(bytes, cc));
+        let runs = flag_sets.iter().map(|&cc| count_cycles(bytes, cc));
         let (min, max) = runs.fold((u8::MAX, 0), |(min, max), run| (min.min(run), max.max(run)));
         let endless = matches!(operation, Operation::Sync | Operation::Cwai | Operation::Halt);
         Self { min, max: (!endless).then_some(max) }
@@ -53,23 +54,25 @@ impl fmt::Display for Cost {
     }
 }
 
-fn run(code: &[u8], cc: u8) -> u8 {
-    let mut bus = Stopwatch { code, data: cc, cycles: 0 };
+/// Runs the instruction once with these flags. One that waits is ended at once by an NMI.
+fn count_cycles(code: &[u8], cc: u8) -> u8 {
+    let mut bus = CycleCounter { code, data: cc, cycles: 0 };
     let mut cpu = Cpu { nmi_armed: true, ..Cpu::new(Registers { cc, ..Registers::default() }) };
     cpu.step(&mut bus);
     if matches!(cpu.state, State::Sync | State::Cwai) {
-        cpu.attend(&mut bus, InterruptLines::NMI);
+        cpu.interrupt_or_wait(&mut bus, InterruptLines::NMI);
     }
     bus.cycles
 }
 
-struct Stopwatch<'a> {
+/// A bus that counts its cycles. Fetches come from `code`, and every other read gives `data`.
+struct CycleCounter<'a> {
     code: &'a [u8],
     data: u8,
     cycles: u8,
 }
 
-impl Bus for Stopwatch<'_> {
+impl Bus for CycleCounter<'_> {
     fn read(&mut self, _: u16) -> u8 {
         self.cycles += 1;
         self.data

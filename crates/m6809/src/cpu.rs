@@ -31,6 +31,7 @@ pub enum Step {
     Halt,
 }
 
+/// What the CPU is doing between two steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum State {
     #[default]
@@ -38,7 +39,8 @@ pub(crate) enum State {
     Sync,
     Cwai,
     Halted,
-    /// In a run of prefixes. Each extra one is a step, so that no step is endless.
+    /// It has fetched several prefixes in a row, of which this was the first. Each extra prefix is
+    /// a step of its own, so that memory full of prefixes cannot make one step run for ever.
     Prefixed(u8),
 }
 
@@ -48,12 +50,14 @@ pub struct Cpu {
     /// The registers, which may be changed between steps.
     pub registers: Registers,
     pub(crate) state: State,
+    /// Whether S has been loaded since reset. NMI is ignored until then.
     pub(crate) nmi_armed: bool,
+    /// Whether an NMI has come and its handler has not been entered yet.
     pub(crate) nmi_latched: bool,
 }
 
 /// A `match` with an arm for each opcode, so that its operation and mode are constants there.
-/// They are spelt out, since only literal patterns compile to a single jump table.
+/// The opcodes are spelt out, since only literal patterns compile to a single jump table.
 macro_rules! dispatch {
     ($cpu:ident, $bus:ident, $code:ident) => {
         dispatch!(@arms $cpu, $bus, $code,
@@ -118,7 +122,8 @@ impl Cpu {
         has_nmi || lines.unmasked_by(self.registers.cc).contains(maskable)
     }
 
-    /// Its whole state, which every later release reads with [`Self::from_bytes`].
+    /// Serialises the CPU. The layout is fixed, so that [`Self::from_bytes`] in any later release
+    /// can read it.
     pub fn to_bytes(&self) -> [u8; 16] {
         let Registers { a, b, dp, cc, x, y, u, s, pc } = self.registers;
         let state = match self.state {
@@ -134,7 +139,7 @@ impl Cpu {
         std::array::from_fn(|index| pairs[index / 2][index % 2])
     }
 
-    /// The CPU that gave these bytes, if one could have.
+    /// Reads what [`Self::to_bytes`] wrote. Returns `None` if the bytes hold no valid state.
     pub fn from_bytes(bytes: [u8; 16]) -> Option<Self> {
         let [a, b, dp, cc, .., state, nmi] = bytes;
         let word = |at: usize| u16::from_be_bytes([bytes[at], bytes[at + 1]]);
@@ -157,7 +162,7 @@ impl Cpu {
         let lines = bus.interrupt_lines();
         let requested = lines.unmasked_by(self.registers.cc) != InterruptLines::NONE;
         if (requested | self.nmi_latched | !self.is_running())
-            && let Some(step) = self.attend(bus, lines)
+            && let Some(step) = self.interrupt_or_wait(bus, lines)
         {
             return step;
         }
@@ -165,7 +170,8 @@ impl Cpu {
         dispatch!(self, bus, code)
     }
 
-    /// Of several prefixes, the first counts.
+    /// Runs the instruction after a $10 or $11 prefix. If more prefixes follow, the first one still
+    /// chooses the opcode's page.
     #[inline(never)]
     pub(crate) fn execute_prefixed(&mut self, bus: &mut impl Bus, prefix: u8) -> Step {
         let code = self.fetch(bus);

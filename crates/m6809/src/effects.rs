@@ -18,7 +18,8 @@ const E: RegisterSet = RegisterSet::flags(Flag::E as u8);
 pub struct Effects {
     /// The registers and flags that its results, its accesses or its cycles may depend on.
     pub reads: RegisterSet,
-    /// Those that it may change. One that is not also read loses its earlier value.
+    /// The registers and flags that it may change. One that is not also read loses its earlier
+    /// value.
     pub writes: RegisterSet,
     /// The part of `reads` that forms its operand's address.
     pub addressing: RegisterSet,
@@ -29,7 +30,7 @@ pub struct Effects {
 }
 
 impl Instruction {
-    /// What it reads and writes.
+    /// The registers, flags and operand bytes that the instruction reads and writes.
     pub fn effects(&self) -> Effects {
         let (addressing, stepped) = self.addressing();
         let (reads, writes) = self.registers_of_operation();
@@ -38,7 +39,7 @@ impl Instruction {
         Effects { reads, writes, addressing, bytes_read, bytes_written }
     }
 
-    /// The registers that form the address, and the one that is stepped.
+    /// The registers that form the operand's address, and the one that `,R+` or `,-R` changes.
     fn addressing(&self) -> (RegisterSet, RegisterSet) {
         match self.operand {
             Operand::Direct(_) => (Register::Dp.into(), NONE),
@@ -54,6 +55,7 @@ impl Instruction {
         }
     }
 
+    /// How many bytes the instruction reads at its operand's address, and how many it writes.
     fn bytes_at_operand(&self) -> (u8, u8) {
         use Operation::*;
         if !matches!(self.operand, Operand::Direct(_) | Operand::Extended(_) | Operand::Indexed(_))
@@ -70,7 +72,7 @@ impl Instruction {
         }
     }
 
-    /// What it reads, and what it writes.
+    /// The registers that the operation reads, and those that it writes, apart from addressing.
     fn registers_of_operation(&self) -> (RegisterSet, RegisterSet) {
         use Operation::*;
         let [a, b, d, x, s, cc] = {
@@ -94,11 +96,13 @@ impl Instruction {
             Lea(register @ (Register::X | Register::Y)) => (NONE, Z | register.into()),
             Lea(register) => (NONE, register.into()),
             Branch => {
+                // The flags of BRA, BHI, BCC, BNE, BVC, BPL, BGE and BGT, and of their opposites.
                 let tested = [NONE, C | Z, C, Z, V, N, N | V, nzv];
                 (tested[usize::from(self.opcode.code() >> 1 & 7)], NONE)
             }
             Bsr | Jsr | Rts => (s, s),
-            // A short frame leaves most registers as they were.
+            // After an FIRQ, RTI pulls only CC and PC. The others then keep their values, so they
+            // count as read.
             Rti => (!cc, RegisterSet::ALL),
             Push(stack) => (listed | stack.into(), stack.into()),
             Pull(stack) => (stack.into(), listed | stack.into()),
@@ -119,6 +123,7 @@ impl Instruction {
     }
 }
 
+/// The registers that a binary operation reads, and those that it writes.
 fn binary(function: Binary, accumulator: RegisterSet) -> (RegisterSet, RegisterSet) {
     let nzv = N | Z | V;
     match function {
@@ -133,7 +138,8 @@ fn binary(function: Binary, accumulator: RegisterSet) -> (RegisterSet, RegisterS
     }
 }
 
-/// `target` is empty if the operand is in memory.
+/// The registers that a unary operation reads, and those that it writes. `target` is its
+/// accumulator, or empty if the operand is in memory.
 fn unary(function: Unary, target: RegisterSet) -> (RegisterSet, RegisterSet) {
     let nzv = N | Z | V;
     match function {

@@ -7,7 +7,8 @@ use crate::stack::list;
 use crate::{Bus, Cpu, Flag, Mode, Register, Step};
 
 impl Cpu {
-    // Unoptimised, a copy for each opcode would only slow the build.
+    // Inlining gives each opcode its own optimised copy. In a debug build that would only make
+    // compiling slow.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn execute(
         &mut self,
@@ -176,7 +177,8 @@ impl Cpu {
         if function == Unary::Tst { bus.idle() } else { bus.write(ea, result) }
     }
 
-    /// The 8-bit ALU needs another cycle for the high byte.
+    /// Reads the operand of a 16-bit add or subtract. These take one more cycle than a load, since
+    /// the ALU does a byte at a time.
     #[inline(always)]
     fn arithmetic_operand16(&mut self, bus: &mut impl Bus, mode: Mode) -> u16 {
         let m = self.operand16(bus, mode);
@@ -199,7 +201,7 @@ impl Cpu {
     #[inline(always)]
     fn branch(&mut self, bus: &mut impl Bus, mode: Mode, code: u8) -> Step {
         let target = self.effective_address(bus, mode);
-        if self.registers.condition(code) {
+        if self.registers.is_branch_taken(code) {
             if mode == Mode::Relative16 {
                 bus.idle();
             }
@@ -250,7 +252,8 @@ impl Cpu {
         [postbyte >> 4, postbyte & 0x0F].map(Register::from_code)
     }
 
-    /// What a register puts on the CPU's 16-bit internal bus.
+    /// A register's value as `TFR` and `EXG` see it, which is always 16 bits. `None` stands for a
+    /// code that names no register.
     fn widened(&self, register: Option<Register>) -> u16 {
         match register {
             None => 0xFFFF,
@@ -266,7 +269,8 @@ impl Cpu {
         step_after_loading(register)
     }
 
-    /// The first byte is only read; a 16-bit register's low byte overwrites the second.
+    /// The undocumented store in immediate mode. It only reads the operand's first byte. A 16-bit
+    /// register's low byte then overwrites the second.
     fn store_immediate(&mut self, bus: &mut impl Bus, register: Register) {
         self.fetch(bus);
         if register.is_wide() {

@@ -19,7 +19,7 @@ pub struct Instruction {
     pub opcode: Opcode,
     /// What follows the opcode.
     pub operand: Operand,
-    /// Whether the data sheet has this encoding, so that an assembler can give it.
+    /// Whether the data sheet has this encoding, so that an assembler can produce it.
     pub is_documented: bool,
 }
 
@@ -144,7 +144,8 @@ impl Instruction {
     /// The most bytes that [`Self::decode`] reads.
     pub const MAX_LENGTH: usize = MAX_PREFIXES + 4;
 
-    /// The instruction at the start of `bytes`, which lie at `address`, unless they end within it.
+    /// Decodes the instruction at the start of `bytes`, which lie at `address`. Returns `None` if
+    /// the bytes end too soon, or start with more than four prefixes.
     pub fn decode(address: u16, bytes: &[u8]) -> Option<Self> {
         let is_prefix = |byte: &&u8| matches!(byte, 0x10 | 0x11);
         let prefixes = bytes.iter().take(MAX_PREFIXES + 1).take_while(is_prefix).count();
@@ -154,18 +155,18 @@ impl Instruction {
         let mut reader = Reader(bytes[prefixes..].iter());
         let page = if prefixes > 0 { bytes[0] } else { 0 };
         let opcode = Opcode::decode(u16::from_be_bytes([page, reader.byte()?]));
-        let (operand, is_regular) = reader.operand(opcode.mode())?;
+        let (operand, is_operand_documented) = reader.operand(opcode.mode())?;
         Some(Self {
             address,
             length: (bytes.len() - reader.0.len()) as u8,
             opcode,
             operand,
-            is_documented: is_regular && prefixes < 2 && opcode.mnemonic().is_some(),
+            is_documented: is_operand_documented && prefixes < 2 && opcode.mnemonic().is_some(),
         })
     }
 
-    /// Its bytes. An encoding that the data sheet does not have may come out as another that does
-    /// the same, but an [`IndexForm::Undefined`] has none.
+    /// The instruction's bytes. An undocumented encoding may come out as another with the same
+    /// effect. Returns `None` for [`IndexForm::Undefined`].
     pub fn encode(&self) -> Option<Vec<u8>> {
         let [prefix, code] = self.opcode.code().to_be_bytes();
         let mut bytes = if prefix == 0 { vec![code] } else { vec![prefix, code] };
@@ -260,7 +261,7 @@ impl Instruction {
     }
 }
 
-/// The bytes after the prefixes. Each operand comes with whether the data sheet has its encoding.
+/// Reads the bytes after an instruction's prefixes. Each method returns `None` if they run out.
 struct Reader<'a>(std::slice::Iter<'a, u8>);
 
 impl Reader<'_> {
@@ -276,6 +277,7 @@ impl Reader<'_> {
         Some(if is_long { self.word()?.cast_signed() } else { self.byte()?.cast_signed().into() })
     }
 
+    /// The operand, and whether the data sheet has its encoding.
     fn operand(&mut self, mode: Mode) -> Option<(Operand, bool)> {
         let operand = match mode {
             Mode::Inherent => Operand::None,
@@ -289,14 +291,14 @@ impl Reader<'_> {
             Mode::RegisterPair => Operand::Pair(self.byte()?),
             Mode::Indexed => return self.indexed(),
         };
-        let is_regular = match operand {
+        let is_documented = match operand {
             Operand::List(postbyte) => postbyte != 0,
             Operand::Pair(postbyte) => {
                 matches!((postbyte >> 4, postbyte & 0x0F), (0..=5, 0..=5) | (8..=11, 8..=11))
             }
             _ => true,
         };
-        Some((operand, is_regular))
+        Some((operand, is_documented))
     }
 
     fn indexed(&mut self) -> Option<(Operand, bool)> {
@@ -305,7 +307,7 @@ impl Reader<'_> {
         let register = [X, Y, U, S][usize::from(postbyte >> 5 & 3)];
         let is_indirect = postbyte & 0x90 == 0x90;
         let is_long = postbyte & 1 != 0;
-        let (form, is_regular) = match postbyte & 0x0F {
+        let (form, is_documented) = match postbyte & 0x0F {
             _ if postbyte < 0x80 => {
                 let offset = ((postbyte << 3).cast_signed() >> 3).into();
                 (IndexForm::Offset { offset, bits: 5 }, true)
@@ -328,6 +330,6 @@ impl Reader<'_> {
             0xF => (IndexForm::Absolute(self.word()?), postbyte == 0x9F),
             _ => (IndexForm::Undefined, false),
         };
-        Some((Operand::Indexed(Indexed { register, form, is_indirect }), is_regular))
+        Some((Operand::Indexed(Indexed { register, form, is_indirect }), is_documented))
     }
 }

@@ -15,9 +15,14 @@ impl Cpu {
         self.take_vector(bus, vector::RESET, BOTH_MASKS);
     }
 
-    /// A step that may be something other than an instruction. `None` means that it is not.
+    /// Takes a step that is not an ordinary instruction: it enters an interrupt handler, waits,
+    /// stays halted, or goes on after a prefix. Returns `None` if an ordinary instruction is next.
     #[cold]
-    pub(crate) fn attend(&mut self, bus: &mut impl Bus, lines: InterruptLines) -> Option<Step> {
+    pub(crate) fn interrupt_or_wait(
+        &mut self,
+        bus: &mut impl Bus,
+        lines: InterruptLines,
+    ) -> Option<Step> {
         self.nmi_latched |= self.nmi_armed && lines.contains(InterruptLines::NMI);
         match self.state {
             State::Running => {
@@ -26,7 +31,7 @@ impl Cpu {
                 self.read_ahead(bus);
                 let entire = vector != vector::FIRQ;
                 self.registers.set_flag(Flag::E, entire);
-                self.stack_state(bus, if entire { list::ALL } else { list::PC | list::CC });
+                self.push_frame(bus, if entire { list::ALL } else { list::PC | list::CC });
                 self.take_vector(bus, vector, masks);
                 Some(Step::Interrupt)
             }
@@ -84,7 +89,7 @@ impl Cpu {
         masks: u8,
     ) -> Step {
         self.read_ahead(bus);
-        self.stack_state(bus, list::ALL);
+        self.push_frame(bus, list::ALL);
         self.take_vector(bus, vector, masks);
         Step::SoftwareInterrupt
     }
@@ -93,7 +98,7 @@ impl Cpu {
         self.registers.cc &= self.fetch(bus);
         self.read_ahead(bus);
         self.registers.set_flag(Flag::E, true);
-        self.stack_state(bus, list::ALL);
+        self.push_frame(bus, list::ALL);
         self.state = State::Cwai;
     }
 
@@ -105,11 +110,12 @@ impl Cpu {
         bus.dummy_read(self.registers.s);
     }
 
-    fn stack_state(&mut self, bus: &mut impl Bus, postbyte: u8) {
+    fn push_frame(&mut self, bus: &mut impl Bus, postbyte: u8) {
         bus.idle();
         self.push(bus, Register::S, postbyte);
     }
 
+    /// Sets the interrupt masks in `masks`, and jumps to the address that `vector` holds.
     fn take_vector(&mut self, bus: &mut impl Bus, vector: u16, masks: u8) {
         self.registers.cc |= masks;
         bus.idle();

@@ -1,6 +1,10 @@
 //! A Motorola 6809 that makes one [`Bus`] access per cycle.
 //!
-//! There is no table of timings: an instruction costs the accesses that it makes.
+//! [`Cpu::step`] runs one instruction. There is no table of timings: an instruction costs the
+//! accesses that it makes.
+//!
+//! [`Instruction`] describes an instruction without running it: its operand, what it reads and
+//! writes ([`Effects`]), where it goes next ([`Flow`]) and its cycles ([`Cost`]).
 //!
 //! ```
 //! use cyclescope_m6809::{Bus, Cpu};

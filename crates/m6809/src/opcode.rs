@@ -58,6 +58,7 @@ impl Opcode {
         self.mode
     }
 
+    /// An opcode's position in the table, which has 256 entries for each prefix and for none.
     pub(crate) const fn index(code: u16) -> usize {
         let page = match code >> 8 {
             0x10 => 0x100,

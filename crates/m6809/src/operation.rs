@@ -87,11 +87,11 @@ pub enum Operation {
     SwiKeepingFlags {
         vector: u16,
     },
-    /// Undocumented: halt and catch fire.
+    /// Undocumented: stops the CPU until a reset. It is also known as "halt and catch fire".
     Halt,
-    /// Undocumented $18.
+    /// Undocumented $18: masks CC with the next byte, and shifts it left.
     ShiftCc,
-    /// Undocumented $38.
+    /// Undocumented $38: ANDCC that takes one more cycle.
     SlowAndCc,
     /// Undocumented: a store in immediate mode.
     StoreImmediate(Register),

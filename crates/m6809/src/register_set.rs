@@ -26,7 +26,7 @@ impl RegisterSet {
         Self(cc as u16)
     }
 
-    /// Those in which two states differ.
+    /// The registers and flags whose values differ between `left` and `right`.
     #[inline]
     pub fn differing(left: &Registers, right: &Registers) -> Self {
         let bit = |index: usize| {

@@ -4,7 +4,7 @@ use crate::Register::{self, A, B, Cc, Dp, Pc, S, U, X, Y};
 use crate::addressing::read_word;
 use crate::{Bus, Cpu};
 
-/// Postbytes, as for `PSHS`.
+/// Bits of the postbyte that lists the registers of a push or a pull.
 pub(crate) mod list {
     pub(crate) const CC: u8 = 0x01;
     /// U on the S stack, and S on the U stack.
@@ -19,7 +19,8 @@ fn order(stack: Register) -> [Register; 8] {
     [Cc, A, B, Dp, X, Y, if stack == S { U } else { S }, Pc]
 }
 
-/// The body for each of these bits, spelt out so that its register is a constant there.
+/// Repeats the body for each of these bits. Unlike a loop, this makes the bit's register a
+/// constant in each copy, which is faster.
 macro_rules! for_each_bit {
     ($bit:ident in $($value:literal)* => $body:block) => {
         $({

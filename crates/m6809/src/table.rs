@@ -149,6 +149,7 @@ pub(crate) static TABLE: [Opcode; 0x300] = {
     rows.fill_gaps()
 };
 
+/// The table while it is being built.
 struct Rows([Option<Opcode>; 0x300]);
 
 impl Rows {
@@ -202,7 +203,8 @@ impl Rows {
         }
     }
 
-    /// A prefix that means nothing before an opcode only costs a cycle.
+    /// Completes the table. A prefixed opcode with no row of its own does the same as the
+    /// unprefixed one, and the prefix only costs a cycle.
     const fn fill_gaps(self) -> [Opcode; 0x300] {
         let mut table = [self.0[0].unwrap(); 0x300];
         let mut index = 0;
@@ -211,6 +213,7 @@ impl Rows {
                 Some(opcode) => opcode,
                 None => {
                     let plain = self.0[index & 0xFF].expect("every unprefixed opcode has a row");
+                    // Entries $1xx and $2xx are for opcodes $10xx and $11xx.
                     Opcode { code: index as u16 + 0x0F00, mnemonic: None, ..plain }
                 }
             };
