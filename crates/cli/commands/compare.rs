@@ -15,7 +15,9 @@ use crate::terminal;
 
 pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     let plan = arguments.plan()?;
-    if plan.frames.is_some() && !plan.replay {
+    if plan.routines.is_empty() {
+        bail!("name a routine in each build, as IMAGE:ENTRY");
+    } else if plan.frames.is_some() && !plan.replay {
         bail!("--frames says how long to replay; add --replay, or leave it out");
     } else if plan.samples == Some(0) {
         bail!("--samples 0 would try nothing; use 1 or more");

@@ -15,9 +15,24 @@ use crate::outputs::Replacing;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Routines such as boxes:BoxesOverlap, or one spec file
-    #[arg(value_name = "IMAGE:ENTRY|SPEC.toml", required = true)]
-    routines: Vec<String>,
+    /// Routines such as boxes:BoxesOverlap, an old and a new build, or one spec file
+    #[arg(value_name = "IMAGE[:ENTRY]|SPEC.toml", required = true)]
+    pub(crate) routines: Vec<String>,
+    /// Compare one source with itself as it was at this Git revision, such as HEAD
+    #[arg(long, value_name = "REV", allow_hyphen_values = true)]
+    against: Option<String>,
+    /// Only what the image's callers may go on to read must agree
+    #[arg(long, conflicts_with = "output")]
+    live: bool,
+    /// The cycles between accesses to hardware must agree too
+    #[arg(long)]
+    timed: bool,
+    /// Play two builds on the same input, and compare them each time that they reach this label
+    #[arg(long, value_name = "LABEL", conflicts_with_all = ["replay", "vary", "method", "samples", "seed", "paths"])]
+    lockstep: Option<String>,
+    /// In lockstep, give the second build the first's value here, such as a random seed (repeatable)
+    #[arg(long, value_name = "PLACE", requires = "lockstep")]
+    pin: Vec<String>,
     /// Set a register, flag or memory before each call (repeatable)
     #[arg(long, value_name = "PLACE=EXPR")]
     set: Vec<String>,
@@ -78,14 +93,21 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
+    /// Whether it names builds, with no routine in them. Its plan then has no routines.
+    pub(crate) fn names_whole_programs(&self) -> bool {
+        let count = if self.against.is_some() { 1 } else { 2 };
+        let is_image = |word: &String| !is_spec(word) && split_routine(word).is_err();
+        self.routines.len() == count && self.routines.iter().all(is_image)
+    }
+
     /// Options add to a spec's lists, and replace its other settings.
     pub(crate) fn plan(&self) -> Result<Plan> {
-        let is_spec = |word: &String| word.to_ascii_lowercase().ends_with(".toml");
         let mut plan = match self.routines.as_slice() {
             [word] if is_spec(word) => read_spec(Path::new(word))?,
-            words if words.iter().any(is_spec) => {
+            words if words.iter().any(|word| is_spec(word)) => {
                 bail!("give one spec file, or routines, but not both")
             }
+            _ if self.names_whole_programs() => Plan::default(),
             words => Plan {
                 routines: words.iter().map(|word| routine(word)).collect::<Result<_>>()?,
                 ..Plan::default()
@@ -111,6 +133,11 @@ impl Arguments {
         }
         plan.method = self.method.or(plan.method);
         plan.others = self.others.or(plan.others);
+        plan.live |= self.live;
+        plan.timed |= self.timed;
+        plan.against = self.against.clone();
+        plan.lockstep = written("--lockstep", self.lockstep.as_slice()).pop();
+        plan.pins = written("--pin", &self.pin);
         plan.paths = self.paths;
         plan.time_limit = self.time_limit.or(plan.time_limit);
         plan.memory_limit = self.memory_limit.or(plan.memory_limit);
@@ -130,6 +157,10 @@ impl Arguments {
 pub(super) fn starting(plan: &Plan) -> Starting {
     let Start { state, input, after } = plan.start.clone();
     Starting { state, input, after }
+}
+
+fn is_spec(word: &str) -> bool {
+    word.to_ascii_lowercase().ends_with(".toml")
 }
 
 fn read_spec(path: &Path) -> Result<Plan> {

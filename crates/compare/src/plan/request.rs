@@ -83,6 +83,8 @@ pub struct Plan {
     pub assume: Vec<Written>,
     pub method: Option<Wanted>,
     pub others: Option<Others>,
+    pub live: bool,
+    pub timed: bool,
     pub paths: bool,
     pub time_limit: Option<u64>,
     pub memory_limit: Option<u64>,
@@ -92,6 +94,9 @@ pub struct Plan {
     pub replay: bool,
     pub frames: Option<u64>,
     pub start: Start,
+    pub against: Option<String>,
+    pub lockstep: Option<Written>,
+    pub pins: Vec<Written>,
 }
 
 impl Written {

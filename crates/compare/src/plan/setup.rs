@@ -83,6 +83,7 @@ fn comparison(plan: &Plan, builds: &[Build]) -> Result<Comparison, PlanError> {
     }
     comparison.outputs = plan.outputs.iter().map(|output| output.name.text.clone()).collect();
     comparison.others = plan.others();
+    comparison.is_timed = plan.timed;
     let mut ignored = plan.ignore.iter().chain(plan.routines.iter().flat_map(|own| &own.ignore));
     comparison.ignores_hardware = ignored.any(is_hardware);
     Ok(comparison)

@@ -22,6 +22,8 @@ struct File {
     image: Option<String>,
     method: Option<Text>,
     others: Option<Text>,
+    live: bool,
+    timed: bool,
     time_limit: Option<u64>,
     memory_limit: Option<u64>,
     samples: Option<u64>,
@@ -181,7 +183,8 @@ impl Reader<'_> {
             assume: self.list(file.assume),
             method: self.choice(file.method, METHODS)?,
             others: self.choice(file.others, OTHERS)?,
-            paths: false,
+            live: file.live,
+            timed: file.timed,
             time_limit: file.time_limit,
             memory_limit: file.memory_limit,
             samples: file.samples,
@@ -194,6 +197,7 @@ impl Reader<'_> {
                 input: file.input.map(|name| self.source.beside(&name)),
                 after: file.after,
             },
+            ..Plan::default()
         })
     }
 }
