@@ -9,6 +9,8 @@ use cyclescope_machine::{Access, BusCycle, Machine, Observer};
 use cyclescope_runner::{AddressError, Ending, Session};
 
 use crate::call_end::{CallEnd, CallEnding, OpenCall, return_address, stack_step};
+use crate::entry_kind::EntryKind;
+use crate::handlers;
 use crate::own_cycles::OwnCycles;
 
 const SLOW_CYCLE_TICKS: u64 = 16;
@@ -33,6 +35,8 @@ pub struct Call {
     pub entry: u16,
     /// For a region, the addresses at which it ends.
     pub exits: Vec<u16>,
+    /// Whether it is entered as a subroutine or as an interrupt's handler.
+    pub entry_kind: EntryKind,
     /// Registers and flags are set first, in order. Then memory is, so it can depend on them.
     pub assignments: Vec<Assignment>,
     /// When to give up on it.
@@ -145,6 +149,7 @@ impl Call {
         Self {
             entry,
             exits: Vec::new(),
+            entry_kind: EntryKind::Subroutine,
             assignments: Vec::new(),
             max_cycles: 10_000_000,
             keeps_registers: false,
@@ -160,6 +165,19 @@ impl Call {
         })
     }
 
+    /// How the routine's code expects to be entered. For a handler, an assignment to `CC.E` chooses
+    /// the interrupt.
+    pub fn expected_entry_kind(&self, session: &Session) -> EntryKind {
+        let dp = self.plain_registers(session).dp;
+        let kind = handlers::entry_kind(session, self.entry, &self.exits, dp);
+        let stated = self.assignments.iter().rfind(|set| set.place == Place::Flag(Flag::E));
+        match stated.and_then(|set| set.value.constant()) {
+            Some(0) if kind.is_interrupt() => EntryKind::Firq,
+            Some(_) if kind.is_interrupt() => EntryKind::Irq,
+            _ => kind,
+        }
+    }
+
     /// Makes the call, and leaves the session as the routine left it.
     pub fn run(&self, session: &mut Session) -> Result<CallReport, CallError> {
         self.prepare(session, &[])?;
@@ -168,7 +186,8 @@ impl Call {
             own_cycles: OwnCycles::new(session.machine()),
             writes: BTreeMap::new(),
             end: CallEnd::new(&self.exits, entry_registers.s, false)
-                .returning_to(return_address(session)),
+                .returning_to(return_address(session))
+                .entered_as(self.entry_kind),
         };
         let ending = self.run_observed(session, &mut watcher);
         let Watcher { own_cycles, mut writes, end } = watcher;
@@ -188,7 +207,7 @@ impl Call {
     pub fn enter(&self, session: &mut Session) -> Result<OpenCall, CallError> {
         self.prepare(session, &[])?;
         let end = CallEnd::new(self.exits.clone(), session.registers().s, false);
-        Ok(OpenCall(end.returning_to(return_address(session))))
+        Ok(OpenCall(end.returning_to(return_address(session)).entered_as(self.entry_kind)))
     }
 
     /// Runs a session that is at the entry. Gives `None` if the observer stopped it.
@@ -225,6 +244,9 @@ impl Call {
             registers = Registers { dp, s: moment.s, ..Registers::default() };
         }
         registers.cc |= Flag::I as u8 | Flag::F as u8;
+        if self.entry_kind.is_interrupt() {
+            registers.set_flag(Flag::E, self.entry_kind == EntryKind::Irq);
+        }
         registers.pc = self.entry;
         registers
     }
@@ -258,12 +280,21 @@ impl Call {
         Ok(())
     }
 
-    /// Puts the [`return_address`] on top of the stack, if this call has one.
+    /// Puts the [`return_address`] on the stack if this call has one, and below it the registers
+    /// that an interrupt pushes.
     pub fn store_return_address(&self, session: &mut Session) {
-        if self.pushes_return_address() {
-            let (s, [high, low]) = (session.registers().s, return_address(session).to_be_bytes());
-            session.machine_mut().poke(s, high);
-            session.machine_mut().poke(s.wrapping_add(1), low);
+        if !self.pushes_return_address() {
+            return;
+        }
+        let (kind, entry) = (self.entry_kind, session.registers());
+        let mut frame = Vec::new();
+        for &(_, register) in kind.stacked_registers() {
+            let bytes = kind.stacked_value(register, &entry).to_be_bytes();
+            frame.extend(&bytes[usize::from(!register.is_wide())..]);
+        }
+        frame.extend(return_address(session).to_be_bytes());
+        for (offset, byte) in (0..).zip(frame) {
+            session.machine_mut().poke(entry.s.wrapping_add(offset), byte);
         }
     }
 
@@ -273,7 +304,7 @@ impl Call {
         registers: Registers,
         caller_s: u16,
     ) -> Result<(), CallError> {
-        let pushed = if self.pushes_return_address() { 2 } else { 0 };
+        let pushed = if self.pushes_return_address() { self.entry_kind.frame_bytes() } else { 0 };
         *session.machine_mut().registers_mut() =
             Registers { s: caller_s.wrapping_sub(pushed), ..registers };
         for assignment in

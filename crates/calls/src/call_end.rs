@@ -7,6 +7,8 @@ use cyclescope_m6809::{Cpu, Instruction, Operand, Register, Registers, Step};
 
 use cyclescope_runner::{Ending, Session};
 
+use crate::entry_kind::EntryKind;
+
 /// The usual return address of a call. It is among the vectors, where no code can be.
 pub const RETURN_ADDRESS: u16 = 0xFFF0;
 /// The largest frame that `LEAS n,S` can make. A longer move leaves the caller's stack.
@@ -62,6 +64,8 @@ pub struct CallEnd<'a> {
     is_in_program: bool,
     return_address: u16,
     entry_s: u16,
+    /// How many bytes the entry pushed.
+    frame_bytes: u16,
     /// The lowest that S has been on the caller's stack.
     pub lowest_s: u16,
     /// S as it last was on the caller's stack.
@@ -86,6 +90,7 @@ impl<'a> CallEnd<'a> {
             exits,
             return_address: RETURN_ADDRESS,
             entry_s,
+            frame_bytes: EntryKind::Subroutine.frame_bytes(),
             lowest_s: entry_s,
             own_s: entry_s,
             s_is_borrowed: false,
@@ -99,6 +104,11 @@ impl<'a> CallEnd<'a> {
     /// The same, for a call that pushed this [`return_address`].
     pub fn returning_to(self, return_address: u16) -> Self {
         Self { return_address, ..self }
+    }
+
+    /// The same, for a routine that was entered in this way.
+    pub fn entered_as(self, kind: EntryKind) -> Self {
+        Self { frame_bytes: kind.frame_bytes(), ..self }
     }
 
     /// Must hear of every step, with the registers after it. Returns whether that ended the call.
@@ -153,7 +163,7 @@ impl<'a> CallEnd<'a> {
 
     /// S just above the return address.
     pub fn caller_s(&self) -> u16 {
-        self.entry_s.saturating_add(2)
+        self.entry_s.saturating_add(self.frame_bytes)
     }
 
     /// What was pushed on the caller's stack and now lies below S.

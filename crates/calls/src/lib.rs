@@ -19,6 +19,8 @@
 mod call;
 mod call_end;
 mod call_stack;
+mod entry_kind;
+mod handlers;
 mod own_cycles;
 mod tracker;
 
@@ -27,5 +29,6 @@ pub use call_end::{
     ARGUMENT_BYTES, CallEnd, CallEnding, OpenCall, RETURN_ADDRESS, return_address, stack_step,
 };
 pub use call_stack::{CallStack, Frame};
+pub use entry_kind::EntryKind;
 pub use own_cycles::OwnCycles;
 pub use tracker::{Change, Link, Linked, Tracker, is_at_or_above};

@@ -45,6 +45,7 @@ pub(crate) fn call(arguments: &Arguments) -> Result<Outcome> {
     call.assignments = assignments(&arguments.assignments, &session)?;
     call.max_cycles = arguments.max_cycles;
     call.keeps_registers = arguments.starting.is_under_way();
+    call.entry_kind = call.expected_entry_kind(&session);
     call.is_cancelled = interrupt::is_pressed;
     interrupt::catch();
     if let Some(finding) = loading::run_to_start(&mut session, &arguments.starting)? {

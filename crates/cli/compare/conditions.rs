@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cyclescope_calls::EntryKind;
 use cyclescope_compare::{Comparison, Contender, Others, Report};
 use cyclescope_expr::Location;
 use cyclescope_image::SymbolKind;
@@ -12,6 +13,7 @@ use cyclescope_compare::plan::Plan;
 pub(super) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) -> Vec<String> {
     let found = &report.conditions;
     let mut lines = Vec::from_iter(moment(plan));
+    lines.extend(interrupt(found.entry_kind).filter(|_| !plan.replay));
     let sets = plan.routines.iter().flat_map(|routine| &routine.set);
     lines.extend(
         plan.set.iter().chain(sets).chain(&plan.assume).map(|own| own.text.trim().to_owned()),
@@ -43,6 +45,15 @@ pub(super) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) 
     lines.extend(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into()));
     lines.extend(comparison.extra_conditions.iter().cloned());
     lines
+}
+
+/// Which interrupt a handler is for may be a guess, so this names the option that chooses the other.
+fn interrupt(kind: EntryKind) -> Option<String> {
+    match kind {
+        EntryKind::Subroutine => None,
+        EntryKind::Irq => Some("entered by an IRQ (--set CC.E=0 for an FIRQ)".into()),
+        EntryKind::Firq => Some("entered by an FIRQ (--set CC.E=1 for an IRQ)".into()),
+    }
 }
 
 fn moment(plan: &Plan) -> Option<String> {

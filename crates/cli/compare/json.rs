@@ -60,6 +60,7 @@ fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>)
             "kind": match finding.fault {
                 Fault::NeverReturns(_) => "never-returns",
                 Fault::UnbalancedStack(_) => "unbalanced-stack",
+                Fault::WrongReturn(_) => "wrong-return",
                 Fault::Unexpected(..) => "unexpected",
                 Fault::InterruptUnsafe(_) => "interrupt-unsafe",
                 _ => "crashes",

@@ -332,6 +332,14 @@ impl View<'_> {
             Fault::UnbalancedStack(by) => {
                 ("unbalances the stack", format!("S is off by {by} at its return"))
             }
+            Fault::WrongReturn(address) => {
+                let place = contender.session.describe(*address);
+                let detail = match self.report.conditions.entry_kind.is_interrupt() {
+                    true => format!("a handler must end in RTI, and {place} is another return"),
+                    false => format!("a subroutine must not end in RTI, as at {place}"),
+                };
+                ("returns in the wrong way", detail)
+            }
             Fault::Unexpected(output, found, expected) => {
                 let (name, found, expected) =
                     (&self.comparison.outputs[*output], number(*found), number(*expected));

@@ -132,6 +132,17 @@ impl Comparison {
         unread.filter(|_| self.outputs.is_empty())
     }
 
+    /// A rival takes the first routine's place, so it is entered as that is, whatever its own code.
+    pub(crate) fn choose_entry_kind(&mut self) {
+        let first = &self.contenders[0];
+        let kind = first.call.expected_entry_kind(&first.session);
+        self.contenders.iter_mut().for_each(|own| own.call.entry_kind = kind);
+        // The code that a handler interrupts may go on to read any register.
+        if let Some(at_return) = self.unread.last_mut().filter(|_| kind.is_interrupt()) {
+            at_return.registers = RegisterSet::NONE;
+        }
+    }
+
     pub(crate) fn should_stop(&self) -> bool {
         self.is_cancelled.is_some_and(|is_cancelled| is_cancelled())
     }

@@ -4,11 +4,13 @@
 //! A call is made with interrupts masked, so this keeps its own account of the masks that the
 //! routine could rely on: those that were stated, and those that it set itself.
 
-use cyclescope_m6809::{Effects, Flag, Instruction, Operand, Operation, Register};
+use cyclescope_m6809::{Effects, Flag, Instruction, Operand, Operation, Register, RegisterSet};
 
 use cyclescope_calls::{ARGUMENT_BYTES, CallEnd};
 
 pub(crate) const MASKS: u8 = Flag::I as u8 | Flag::F as u8;
+/// The flags that an interrupt's entry sets, whatever they were in the interrupted code.
+pub(crate) const ENTRY_FLAGS: RegisterSet = RegisterSet::flags(MASKS | Flag::E as u8);
 /// What an IRQ pushes. A handler takes more.
 pub(crate) const FRAME_BYTES: u16 = 12;
 /// How far below S another register may reach, once it has been made from S.

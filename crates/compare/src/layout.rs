@@ -61,6 +61,7 @@ impl Layout {
             let search =
                 Search { memory: &memory, direct_page, follows_calls: true, may_enter: &may_enter };
             has_return_address |= contender.call.exits.is_empty()
+                || contender.call.entry_kind.is_interrupt()
                 || Search { follows_calls: false, ..search }.returns_from_top(contender.call.entry);
             let instructions = search.from(&[contender.call.entry]).into_values();
             own_instructions.extend(instructions.map(|own| (own, direct_page)));

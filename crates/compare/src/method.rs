@@ -63,6 +63,7 @@ impl Comparison {
         inputs::check(self)?;
         let mut signed = self.clone();
         inputs::read_as_signed(&mut signed);
+        signed.choose_entry_kind();
         widen_until_settled(&signed, effort, progress)
     }
 }

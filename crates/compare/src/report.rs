@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cyclescope_calls::EntryKind;
 use cyclescope_expr::Location;
 use cyclescope_m6809::Register;
 
@@ -86,6 +87,8 @@ pub enum Pointer {
 pub struct Conditions {
     /// DP at the entry of each routine for which nothing sets it.
     pub direct_pages: Vec<u8>,
+    /// How the routines are entered.
+    pub entry_kind: EntryKind,
     /// S at the first routine's entry.
     pub s: u16,
     /// For each routine, the blocks of its image that it reads and that were taken for constants.
@@ -233,6 +236,8 @@ pub enum Fault {
     Crashes(String),
     /// It returned with S this far above where it should be.
     UnbalancedStack(i16),
+    /// The instruction at this address is an `RTI` in a subroutine, or another return in a handler.
+    WrongReturn(u16),
     /// The output with this index held the first value, and not the second.
     Unexpected(usize, i128, i128),
     /// An interrupt would break it, and would not break the first routine.

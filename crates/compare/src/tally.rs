@@ -7,7 +7,7 @@ use cyclescope_expr::Location;
 use cyclescope_m6809::{Register, RegisterSet};
 
 use crate::case::UnsetByte;
-use crate::interrupts::MASKS;
+use crate::interrupts::{ENTRY_FLAGS, MASKS};
 use crate::question::{Found, Question};
 use crate::report::Gap;
 use crate::run::entry_state::EntryState;
@@ -208,6 +208,8 @@ impl Tally {
             Vec::from_iter(sets::members(registers).chain(sets::blocks(memory)))
         };
         let contenders = question.comparison.contenders.iter();
+        let is_handler = question.comparison.contenders[0].call.entry_kind.is_interrupt();
+        let never_clobbered = if is_handler { ENTRY_FLAGS } else { RegisterSet::NONE };
         let costs =
             self.routines.iter().zip(contenders).enumerate().map(|(index, (own, contender))| {
                 Cost {
@@ -223,7 +225,7 @@ impl Tally {
                     worst: own.worst.clone(),
                     slowest: own.slowest.clone(),
                     stack: own.stack,
-                    clobbers: sets::members(own.clobbers).collect(),
+                    clobbers: sets::members(own.clobbers & !never_clobbered).collect(),
                     writes: sets::blocks(&own.writes),
                     unset: both(
                         own.unset_registers & !RegisterSet::flags(MASKS),
@@ -282,7 +284,10 @@ impl Tally {
 
     fn conditions(&self, question: &Question) -> Conditions {
         let starts = Vec::from_iter(question.states.iter().map(|state| &state.space));
-        let Some(first) = starts.first() else { return Conditions::default() };
+        let entry_kind = question.comparison.contenders[0].call.entry_kind;
+        let Some(first) = starts.first() else {
+            return Conditions { entry_kind, ..Conditions::default() };
+        };
         let is_fixed = question.comparison.others == Others::Fixed
             && !question.comparison.contenders[0].call.keeps_registers;
         let registers = sets::members(self.unset_registers & !RegisterSet::flags(MASKS));
@@ -297,6 +302,7 @@ impl Tally {
                 .iter()
                 .filter_map(EntryState::usual_direct_page)
                 .collect(),
+            entry_kind,
             s: first.registers.s,
             constants: self.routines.iter().map(|own| sets::blocks(&own.constants)).collect(),
             fixed: registers.chain(memory).filter(|_| is_fixed).map(|at| (at, value(at))).collect(),

@@ -47,22 +47,43 @@ impl Search<'_> {
         found
     }
 
+    /// Visits each instruction that an entry leads to once, with the value that the first path to
+    /// reach it carries. `step` gives the value after an instruction, or `None` to end the path.
+    pub fn walk<T: Copy>(
+        &self,
+        entry: u16,
+        start: T,
+        mut step: impl FnMut(&Instruction, T) -> Option<T>,
+    ) {
+        let (mut pending, mut seen) = (vec![(entry, start)], BTreeSet::new());
+        while let Some((address, before)) = pending.pop() {
+            if let Some(instruction) = decode(address, self.memory).filter(|_| seen.insert(address))
+                && let Some(after) = step(&instruction, before)
+            {
+                pending.extend(self.successors(&instruction).map(|next| (next, after)));
+            }
+        }
+    }
+
     /// Whether some path from an entry returns to the address that is on top of the stack there.
     pub fn returns_from_top(&self, entry: u16) -> bool {
-        let (mut pending, mut seen) = (vec![(entry, 0)], BTreeSet::new());
-        while let Some((address, s)) = pending.pop() {
-            let instruction = decode(address, self.memory).filter(|_| seen.insert(address));
-            let Some((instruction, by)) =
-                instruction.and_then(|own| Some((own, stack_move(&own)?)))
-            else {
-                continue;
-            };
-            if instruction.flow(None) == Flow::Return && s + by == 2 {
-                return true;
-            }
-            pending.extend(self.successors(&instruction).map(|next| (next, s + by)));
-        }
-        false
+        let mut returns = false;
+        self.walk(entry, 0, |instruction, s| {
+            let s = s + stack_move(instruction)?;
+            returns |= instruction.flow(None) == Flow::Return && s == 2;
+            Some(s)
+        });
+        returns
+    }
+
+    /// Whether some path from an entry ends in an `RTI` that may find S as it was there.
+    pub fn returns_from_interrupt(&self, entry: u16) -> bool {
+        let mut returns = false;
+        self.walk(entry, Some(0), |instruction, s: Option<i32>| {
+            returns |= instruction.operation() == Operation::Rti && s.is_none_or(|s| s == 0);
+            instruction.is_documented.then(|| Some(s? + stack_move(instruction)?))
+        });
+        returns
     }
 
     fn successors(&self, instruction: &Instruction) -> impl Iterator<Item = u16> {

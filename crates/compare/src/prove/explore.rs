@@ -338,6 +338,7 @@ impl<'a> Explorer<'a> {
             Fault::NeverReturns(_) => Some("has an unbounded loop"),
             Fault::UnbalancedStack(_) => Some("can unbalance the stack"),
             Fault::Crashes(_) => Some("can crash"),
+            Fault::WrongReturn(_) => Some("returns in the wrong way"),
             Fault::Unexpected(..) | Fault::InterruptUnsafe(_) => None,
         });
         let name = &self.entry.start.contender.name;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use cyclescope_calls::{CallEnd, CallEnding, big_endian};
 use cyclescope_expr::{Expr, Location, Place, State};
-use cyclescope_m6809::{Register, RegisterSet, Registers};
+use cyclescope_m6809::{Flag, Register, RegisterSet, Registers};
 use cyclescope_runner::Session;
 
 use super::cell;
@@ -19,9 +20,6 @@ use crate::interrupts::MASKS;
 use crate::random::Draw;
 use crate::report::{Fault, Gap};
 use crate::{CompareError, sets};
-use cyclescope_calls::CallEnd;
-use cyclescope_calls::CallEnding;
-use cyclescope_calls::{big_endian, return_address};
 
 /// How often a call on the machine is made again with the unset bytes that it turned out to read.
 const MACHINE_ROUNDS: usize = 16;
@@ -127,11 +125,10 @@ impl<'a> Caller<'a> {
 
     /// Undoes the latest call, and sets an input. Returns false if a pointer strays in doing so.
     pub(crate) fn enter(&mut self, case: &Case, draw: Draw) -> Result<bool, CompareError> {
-        let (state, contender) = (self.state, self.state.contender);
+        let state = self.state;
         self.flat.restart(case, draw);
         self.tracer.pointer_use = PointerUse::default();
-        self.end = CallEnd::new(&contender.call.exits, state.space.registers.s, state.is_replay)
-            .returning_to(return_address(&contender.session));
+        self.end = state.call_end();
         let set = match &self.fixed_settings {
             Some(fixed) => Some(fixed.apply(case, &mut self.flat)),
             None => self.apply_settings(case)?,
@@ -141,11 +138,34 @@ impl<'a> Caller<'a> {
             return Ok(false);
         };
         self.entry = self.flat.registers;
-        let given = RegisterSet::from_iter([Register::S, Register::Dp]);
+        let mut given = RegisterSet::from_iter([Register::S, Register::Dp]);
+        if state.entry_kind.is_interrupt() {
+            given |= Flag::E.into();
+        }
         let masked = (state.masked | set.flag_bits() & MASKS) & self.entry.cc;
         let pointers = self.pointers & !given & !RegisterSet::from(Register::Cc);
         self.tracer.restart(!(set | given), pointers, masked);
+        if state.entry_kind.is_interrupt() {
+            self.stack_registers();
+        }
         Ok(true)
+    }
+
+    /// Pushes what an interrupt would. The copies are followed, so that a register which only `RTI`
+    /// reads there is no input.
+    #[inline(never)]
+    fn stack_registers(&mut self) {
+        for (start, register) in self.state.stacked_registers() {
+            let value = self.state.entry_kind.stacked_value(register, &self.entry);
+            let bytes = &value.to_be_bytes()[usize::from(!register.is_wide())..];
+            for (index, &byte) in bytes.iter().enumerate() {
+                let address = self.flat.unmirrored(start.wrapping_add(index as u16));
+                if !self.flat.is(address, cell::SET) {
+                    self.flat.set(address, byte, false);
+                    self.tracer.origins.note_stacked(register, index, address, &mut self.flat);
+                }
+            }
+        }
     }
 
     /// Returns the registers that are set, or `None` if a pointer strays.
@@ -291,6 +311,7 @@ impl<'a> Caller<'a> {
         let uncounted_cycles = self.flat.uncounted;
         let is_timed_alike = uncounted_cycles == 0 || self.flat.log.hardware.is_empty();
         if let Some(path) = path.filter(|_| is_safe && self.tracer.pointers != Pointers::Followed)
+            && matches!(outcome, Outcome::Finished)
             && is_timed_alike
             && let Some(origins) = self.tracer.origins.summary(&self.end.dead_stack(), &self.flat)
         {
@@ -441,8 +462,12 @@ impl<'a> Caller<'a> {
     #[inline]
     fn fault(&self, ending: CallEnding, session: &Session) -> Option<Fault> {
         let Registers { s, pc, .. } = self.flat.registers;
-        let unbalanced =
-            |s: u16| Fault::UnbalancedStack(s.wrapping_sub(self.end.caller_s()).cast_signed());
+        let unbalanced = |s: u16| match self.tracer.latest_return {
+            Some(own) if own.is_rti != self.state.entry_kind.is_interrupt() => {
+                Fault::WrongReturn(own.address)
+            }
+            _ => Fault::UnbalancedStack(s.wrapping_sub(self.end.caller_s()).cast_signed()),
+        };
         match (ending, self.end.stray_return) {
             (CallEnding::Exited(_), _) => None,
             (CallEnding::Returned, _) => (s != self.end.caller_s()

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use cyclescope_calls::{ARGUMENT_BYTES, Assignment, CallEnd, EntryKind, return_address};
 use cyclescope_expr::{Expr, Location, Place, State};
 use cyclescope_image::Contents;
 use cyclescope_m6809::{Register, RegisterSet, Registers};
@@ -12,8 +13,6 @@ use super::cell;
 use crate::interrupts::MASKS;
 use crate::layout::Layout;
 use crate::{CompareError, Comparison, Contender, Others, sets};
-use cyclescope_calls::ARGUMENT_BYTES;
-use cyclescope_calls::Assignment;
 
 /// A pointer with more values than this leaves no room to keep a stack clear of them.
 const NARROW_POINTER: i128 = 0x4000;
@@ -28,7 +27,8 @@ pub(crate) struct EntryState<'a> {
     session: Session,
     pub(crate) space: AddressSpace,
     pub(super) is_replay: bool,
-    /// The interrupt masks that the program had set at this moment.
+    pub(crate) entry_kind: EntryKind,
+    /// The interrupt masks that the program had set at this moment, or that an interrupt sets.
     pub(crate) masked: u8,
     /// A replayed rival's bytes that lie where the machine has ROM.
     rom_overlay: Vec<(u16, u8)>,
@@ -59,7 +59,7 @@ impl<'a> EntryState<'a> {
         session.machine_mut().jump(call.entry);
         *session.machine_mut().registers_mut() = Registers { s, ..call.plain_registers(&session) };
         call.store_return_address(&mut session);
-        let mut state = Self::at_entry(contender, session, masked);
+        let mut state = Self::at_entry(contender, session, masked | call.entry_kind.masks());
         let stated = comparison.inputs.len();
         let found = (stated..).zip(found).map(|(at, (location, _))| Setting::Found(at, *location));
         state.settings.splice(..0, found);
@@ -82,6 +82,9 @@ impl<'a> EntryState<'a> {
         overlay.iter().for_each(|&(address, byte)| session.machine_mut().poke(address, byte));
         let mut state = Self::at_entry(contender, session, masked);
         state.is_replay = true;
+        if state.entry_kind.is_interrupt() {
+            state.entry_kind = EntryKind::of_interrupt(moment.peek(moment.registers().s));
+        }
         for &(address, byte) in overlay.iter().filter(|(at, _)| !moment.machine().is_ram(*at)) {
             state.rom_overlay.push((address, byte));
             state.space.bytes[usize::from(address)] = byte;
@@ -113,6 +116,7 @@ impl<'a> EntryState<'a> {
             session,
             space,
             is_replay: false,
+            entry_kind: contender.call.entry_kind,
             masked,
             rom_overlay: Vec::new(),
             settings,
@@ -142,11 +146,12 @@ impl<'a> EntryState<'a> {
         let is_free = others == Others::Free;
         space.has_free_hardware = is_free;
         let s = space.registers.s;
-        let return_address = s..s.saturating_add(2 * u16::from(layout.has_return_address));
+        let frame_bytes = if layout.has_return_address { call.entry_kind.frame_bytes() } else { 0 };
+        let frame = s..s.saturating_add(frame_bytes);
         // A moment sets all of memory, unless its variables are to be free.
         if is_free || !call.keeps_registers {
             let unset = if is_free { cell::UNSET | cell::MAY_POINT } else { cell::UNSET };
-            for address in (0..=0xFFFF).filter(|address| !return_address.contains(address)) {
+            for address in (0..=0xFFFF).filter(|address| !frame.contains(address)) {
                 let at = usize::from(address);
                 if image.is_constant(address) {
                     space.cells[at] |= cell::UNREAD_CONSTANT;
@@ -166,6 +171,25 @@ impl<'a> EntryState<'a> {
         ] {
             addresses.iter().for_each(|address| space.cells[usize::from(address)] |= flag);
         }
+    }
+
+    /// What follows a call from this state to its end.
+    #[inline]
+    pub(crate) fn call_end(&self) -> CallEnd<'a> {
+        CallEnd::new(&self.contender.call.exits, self.space.registers.s, self.is_replay)
+            .returning_to(return_address(&self.contender.session))
+            .entered_as(self.entry_kind)
+    }
+
+    /// The registers that a handler finds on the stack, each with its address. They are stored once
+    /// the settings have been made, as [`EntryKind::stacked_value`] has them, but not over a byte
+    /// that a setting gave. A running program's stack has its own.
+    #[inline]
+    pub(crate) fn stacked_registers(&self) -> impl Iterator<Item = (u16, Register)> + use<> {
+        let is_pushed = !self.is_replay && self.contender.call.pushes_return_address();
+        let stacked = if is_pushed { self.entry_kind.stacked_registers() } else { &[] };
+        let s = self.space.registers.s;
+        stacked.iter().map(move |&(offset, register)| (s.wrapping_add(offset), register))
     }
 
     /// DP at the entry, unless something sets it.

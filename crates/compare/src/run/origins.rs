@@ -12,6 +12,7 @@ use cyclescope_m6809::{
 
 use super::cell;
 use super::flat::Flat;
+use crate::interrupts::ENTRY_FLAGS;
 use crate::report::Pointer;
 
 const EVERYTHING: u8 = 0xFF;
@@ -192,6 +193,18 @@ impl Origins {
             self.reached_by.resize(0x1_0000, None);
             self.reached_by[usize::from(address)] = Some(pointer);
         }
+    }
+
+    /// Notes that an interrupt's entry has stored a register's byte with this index.
+    pub(super) fn note_stacked(
+        &mut self,
+        register: Register,
+        index: usize,
+        address: u16,
+        flat: &mut Flat,
+    ) {
+        let tag = self.tags(register)[index];
+        self.store(address, Tag { sources: tag.sources & !ENTRY_FLAGS, ..tag }, flat);
     }
 
     /// The pointer that a register holds, if it holds one.

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use cyclescope_m6809::{Cpu, Effects, Instruction, RegisterSet, Registers, Step};
+use cyclescope_calls::{CallEnd, CallEnding, stack_step};
+use cyclescope_m6809::{Cpu, Effects, Instruction, Operation, RegisterSet, Registers, Step};
 
 use super::cell::{self, Cell};
 use super::flat::Flat;
 use super::origins::Origins;
 use super::pointers::{self, PointerUse};
 use crate::interrupts::{Executed, InterruptWatch, MASKS};
-use cyclescope_calls::CallEnding;
-use cyclescope_calls::{CallEnd, stack_step};
 
 const CACHED_INSTRUCTIONS: usize = 512;
 /// A routine that has unmasked interrupts and run this long may be waiting for a handler.
@@ -38,6 +37,13 @@ pub(crate) enum Pointers {
     Followed,
 }
 
+/// A return instruction that has run.
+#[derive(Clone, Copy)]
+pub(super) struct Return {
+    pub(super) address: u16,
+    pub(super) is_rti: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Decoded {
     /// As [`super::flat::StepLog`] has them.
@@ -55,6 +61,8 @@ pub(crate) struct Tracer {
     pub(crate) interrupts: Option<InterruptWatch>,
     pub(super) pointers: Pointers,
     pub(crate) pointer_use: PointerUse,
+    /// The latest return, or the first that found no return address on top of the stack.
+    pub(super) latest_return: Option<Return>,
     /// The interrupt masks that are stated to be set at the entry.
     pub(super) masked: u8,
     /// The routine's [`crate::Contender::uncounted_cycles`].
@@ -79,6 +87,7 @@ impl Tracer {
             interrupts: watches_interrupts.then(|| InterruptWatch::new(0, 0)),
             pointers,
             pointer_use: PointerUse::default(),
+            latest_return: None,
             masked: 0,
             uncounted_cycles,
             notable_reads: 0,
@@ -92,6 +101,7 @@ impl Tracer {
         let is_following = self.pointers == Pointers::Followed;
         self.origins.restart(unset, is_following.then_some(pointers));
         self.masked = masked;
+        self.latest_return = None;
         if let Some(watch) = &mut self.interrupts {
             watch.hazard = None;
         }
@@ -171,6 +181,9 @@ impl Tracer {
         let decoded = &self.cache[slot];
         if step == Step::MoveStack {
             step = stack_step(step, &decoded.instruction);
+        } else if step == Step::Return && end.stray_return.is_none() {
+            let is_rti = decoded.instruction.operation() == Operation::Rti;
+            self.latest_return = Some(Return { address: pc, is_rti });
         }
         let has_ended = end.is_reached(step, registers);
         let notable = flat.step.read_cells & self.notable_reads
