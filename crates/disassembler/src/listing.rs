@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use cyclescope_flow::falls_through;
 use cyclescope_image::Image;
 use cyclescope_m6809::{Cost, Instruction, Operand, Operation, Register};
 
 use crate::layout::{Layout, Spot};
 use crate::names::{Equate, Names};
-use crate::trace::{Mark, Role, Trace, falls_through, written_address};
+use crate::trace::{Mark, Role, Trace, written_address};
 use crate::{Entry, Options, data, syntax};
 
 /// Under the assembler's limit on symbols. Any further targets are written as numbers.
@@ -212,7 +213,7 @@ impl Lister<'_> {
                 };
                 code.cost = Some(Cost::of(&bytes[..usize::from(instruction.length)]));
                 code.direct_page = Some(direct_page.unwrap_or(0));
-                code.ends_path = !falls_through(&instruction);
+                code.ends_path = !falls_through(instruction.flow(None));
                 lines.push(code);
             }
             Piece::Pointer(target) => {

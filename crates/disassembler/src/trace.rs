@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use cyclescope_flow::falls_through;
 use cyclescope_image::Image;
 use cyclescope_m6809::{Flow, IndexForm, Indexed, Instruction, Operand, Operation, Register};
 use cyclescope_machine::addresses::{BANK_SELECT, DEVICES, RESET_VECTOR};
@@ -94,11 +95,6 @@ pub(crate) fn written_address(instruction: &Instruction, direct_page: Option<u8>
     }
 }
 
-/// Whether the instruction that follows this one may run after it.
-pub(crate) fn falls_through(instruction: &Instruction) -> bool {
-    !matches!(instruction.flow(None), Flow::Jump(_) | Flow::Return | Flow::Halt)
-}
-
 /// A jump table: addresses of code, one after another.
 struct Table {
     start: Spot,
@@ -153,7 +149,7 @@ impl Tracer<'_> {
             self.note_targets(spot, &instruction, &values);
             values.run(&instruction);
             let next = self.layout.seen_from(spot.block, instruction.end());
-            match next.filter(|_| falls_through(&instruction)) {
+            match next.filter(|_| falls_through(instruction.flow(None))) {
                 Some(next) => spot = next,
                 None => return,
             }

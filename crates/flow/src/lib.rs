@@ -16,7 +16,9 @@
 
 mod address_set;
 pub mod constants;
+mod reach;
 mod search;
 
 pub use address_set::AddressSet;
-pub use search::{Bytes, Search, covered, decode};
+pub use reach::{Reach, flow_at};
+pub use search::{Bytes, Search, covered, decode, falls_through};

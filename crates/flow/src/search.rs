@@ -1,6 +1,7 @@
 //! Finding the instructions that an entry leads to, without running them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::Hash;
 
 use cyclescope_m6809::{Flow, IndexForm, Instruction, Operand, Operation, Register};
 
@@ -19,6 +20,34 @@ fn addresses(instruction: &Instruction) -> impl Iterator<Item = u16> + use<> {
     (instruction.address..=0xFFFF).take(instruction.length.into())
 }
 
+/// Whether the instruction that follows one with this flow may run after it.
+pub fn falls_through(flow: Flow) -> bool {
+    matches!(flow, Flow::Next | Flow::Branch(_) | Flow::Call(_))
+}
+
+/// The known addresses that an instruction leads to, passing over a call. `next` is its end.
+pub(crate) fn successors(flow: Flow, next: u16) -> impl Iterator<Item = u16> {
+    let target = match flow {
+        Flow::Branch(target) => Some(target),
+        Flow::Jump(target) => target,
+        _ => None,
+    };
+    falls_through(flow).then_some(next).into_iter().chain(target)
+}
+
+/// Visits each start once, and each point that a visit adds to the list that it is given.
+pub(crate) fn walk<T: Copy + Eq + Hash>(
+    starts: impl IntoIterator<Item = T>,
+    mut visit: impl FnMut(T, &mut Vec<T>),
+) {
+    let (mut pending, mut seen) = (Vec::from_iter(starts), HashSet::new());
+    while let Some(point) = pending.pop() {
+        if seen.insert(point) {
+            visit(point, &mut pending);
+        }
+    }
+}
+
 /// A search along branches and jumps whose targets are known.
 pub struct Search<'a> {
     /// The code.
@@ -35,15 +64,13 @@ impl Search<'_> {
     /// The documented instructions that these entries lead to, by address.
     pub fn from(&self, entries: &[u16]) -> BTreeMap<u16, Instruction> {
         let mut found = BTreeMap::new();
-        let mut pending = entries.to_vec();
-        while let Some(address) = pending.pop() {
-            let instruction = decode(address, self.memory).filter(|own| own.is_documented);
-            let Some(instruction) = instruction.filter(|_| !found.contains_key(&address)) else {
-                continue;
-            };
-            found.insert(address, instruction);
-            pending.extend(self.successors(&instruction));
-        }
+        walk(entries.iter().copied(), |address, pending| {
+            if let Some(instruction) = decode(address, self.memory).filter(|own| own.is_documented)
+            {
+                found.insert(address, instruction);
+                pending.extend(self.successors(&instruction));
+            }
+        });
         found
     }
 
@@ -87,15 +114,13 @@ impl Search<'_> {
     }
 
     fn successors(&self, instruction: &Instruction) -> impl Iterator<Item = u16> {
-        let next = Some(instruction.end());
-        let successors = match instruction.flow(Some(self.direct_page)) {
-            Flow::Next => [next, None],
-            Flow::Branch(target) => [next, Some(target)],
-            Flow::Jump(target) => [target, None],
-            Flow::Call(target) => [next, target.filter(|_| self.follows_calls)],
-            Flow::Return | Flow::Halt => [None, None],
+        let flow = instruction.flow(Some(self.direct_page));
+        let callee = match flow {
+            Flow::Call(target) if self.follows_calls => target,
+            _ => None,
         };
-        successors.into_iter().flatten().filter(|&address| (self.may_enter)(address))
+        let all = successors(flow, instruction.end()).chain(callee);
+        all.filter(|&address| (self.may_enter)(address))
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use cyclescope_flow::{Reach, flow_at};
 use cyclescope_m6809::Flow;
 use cyclescope_machine::Machine;
-
-use super::flow::{Reach, flow_at};
 
 /// How many instructions may be read at once. It keeps runaway code from slowing the run.
 const FIRST_ALLOWANCE: u64 = 1_000_000;

@@ -5,8 +5,8 @@
 //! costs nothing more, and a conditional branch to such a place is still seen.
 
 mod code_map;
-mod flow;
 
+use cyclescope_flow::flow_at;
 use cyclescope_m6809::{Opcode, Step};
 use cyclescope_machine::Machine;
 
@@ -101,7 +101,7 @@ impl MainLoopDetector {
         if Opcode::decode(machine.peek_word(pc)).mnemonic() != Some("lds") {
             return count;
         }
-        self.code.add_join(flow::flow_at(machine, pc).1, self.code.join(pc));
+        self.code.add_join(flow_at(machine, pc).1, self.code.join(pc));
         0
     }
 

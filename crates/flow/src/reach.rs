@@ -1,28 +1,31 @@
-//! Where the code in memory can go, read without running it.
+//! Where the code of a running machine can go, read from its memory as it is now.
 
 use std::collections::HashSet;
 
 use cyclescope_m6809::{Flow, Instruction, Operation};
 use cyclescope_machine::Machine;
 
+use crate::search::{successors, walk};
+
 /// Where the code from some address leads, passing over its calls.
 #[derive(Clone, Default)]
-pub(super) struct Reach {
+#[non_exhaustive]
+pub struct Reach {
     /// The return addresses of the calls that it can make.
-    pub(super) calls: HashSet<u16>,
+    pub calls: HashSet<u16>,
     /// Whether it leads to a return.
-    pub(super) returns: bool,
+    pub returns: bool,
     /// Whether it leads to a return, or to something that might be one.
-    pub(super) may_return: bool,
+    pub may_return: bool,
     /// The targets of its jumps and branches.
     targets: HashSet<u16>,
     /// How many instructions it leads to.
-    pub(super) length: usize,
+    pub length: usize,
 }
 
 /// An instruction's flow, and the address after it. What follows an undocumented instruction or
 /// an `SWI` is often data, so those count as jumps to an unknown place.
-pub(super) fn flow_at(machine: &Machine, address: u16) -> (Flow, u16) {
+pub fn flow_at(machine: &Machine, address: u16) -> (Flow, u16) {
     let bytes: [u8; Instruction::MAX_LENGTH] =
         std::array::from_fn(|offset| machine.peek(address.wrapping_add(offset as u16)));
     match Instruction::decode(address, &bytes) {
@@ -36,41 +39,34 @@ pub(super) fn flow_at(machine: &Machine, address: u16) -> (Flow, u16) {
 impl Reach {
     /// Whether a call to this code leads on to its return address: by a return, or by a jump
     /// into the loop that the call is in.
-    pub(super) fn comes_back_to(&self, return_address: u16) -> bool {
+    pub fn comes_back_to(&self, return_address: u16) -> bool {
         self.returns
             || (self.targets.contains(&return_address) && self.calls.contains(&return_address))
     }
 
     /// `computed_jumps` has the address and the target of those that have been seen.
-    pub(super) fn from(start: u16, machine: &Machine, computed_jumps: &[(u16, u16)]) -> Self {
-        let (mut reach, mut seen, mut pending) = (Self::default(), HashSet::new(), vec![start]);
-        while let Some(address) = pending.pop() {
-            if !seen.insert(address) {
-                continue;
-            }
-            match flow_at(machine, address) {
-                (Flow::Next, next) => pending.push(next),
-                (Flow::Branch(target), next) => {
+    pub fn from(start: u16, machine: &Machine, computed_jumps: &[(u16, u16)]) -> Self {
+        let mut reach = Self::default();
+        walk([start], |address, pending| {
+            let (flow, next) = flow_at(machine, address);
+            reach.length += 1;
+            pending.extend(successors(flow, next));
+            match flow {
+                Flow::Next => {}
+                Flow::Branch(target) | Flow::Jump(Some(target)) => {
                     reach.targets.insert(target);
-                    pending.extend([target, next]);
                 }
-                (Flow::Jump(Some(target)), _) => {
-                    reach.targets.insert(target);
-                    pending.push(target);
-                }
-                (Flow::Call(_), next) => {
+                Flow::Call(_) => {
                     reach.calls.insert(next);
-                    pending.push(next);
                 }
-                (flow @ (Flow::Return | Flow::Jump(None) | Flow::Halt), _) => {
+                Flow::Return | Flow::Jump(None) | Flow::Halt => {
                     reach.returns |= flow == Flow::Return;
                     reach.may_return = true;
                     let own = computed_jumps.iter().filter(|&&(from, _)| from == address);
                     pending.extend(own.map(|&(_, target)| target));
                 }
             }
-        }
-        reach.length = seen.len();
+        });
         reach
     }
 }
