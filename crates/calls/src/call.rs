@@ -14,7 +14,7 @@ use crate::handlers;
 use crate::own_cycles::OwnCycles;
 
 const SLOW_CYCLE_TICKS: u64 = 16;
-const CYCLES_BETWEEN_LOOKS: u64 = 1 << 20;
+const CYCLES_BETWEEN_CANCEL_CHECKS: u64 = 1 << 20;
 
 /// `PLACE=EXPR`.
 #[derive(Clone, Debug)]
@@ -225,8 +225,8 @@ impl Call {
                 return Some(CallEnding::Cancelled);
             }
             // No cycle is shorter than half a slow one, so this cannot overshoot.
-            let tick =
-                session.machine().tick() + left.min(CYCLES_BETWEEN_LOOKS) * (SLOW_CYCLE_TICKS / 2);
+            let tick = session.machine().tick()
+                + left.min(CYCLES_BETWEEN_CANCEL_CHECKS) * (SLOW_CYCLE_TICKS / 2);
             match session.run_to(tick, None, observer) {
                 Ending::TimeUp => {}
                 Ending::Observer => return None,

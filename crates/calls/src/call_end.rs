@@ -4,17 +4,15 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use cyclescope_m6809::{Cpu, Instruction, Operand, Register, Registers, Step};
-
 use cyclescope_runner::{Ending, Session};
 
+use crate::departure::{MAX_REMOVED_BYTES, can_end_a_call, departure, is_at_or_above};
 use crate::entry_kind::EntryKind;
 
 /// The usual return address of a call. It is among the vectors, where no code can be.
 pub const RETURN_ADDRESS: u16 = 0xFFF0;
 /// The largest frame that `LEAS n,S` can make. A longer move leaves the caller's stack.
 const MAX_FRAME_BYTES: u16 = 0x1000;
-/// The most that it can remove from above the return address.
-const MAX_REMOVED_BYTES: u16 = 0x100;
 /// How far above the return address a load of S is taken to remove arguments.
 pub const ARGUMENT_BYTES: u16 = 0x20;
 
@@ -137,14 +135,11 @@ impl<'a> CallEnd<'a> {
             self.depth = self.depth.saturating_add(1);
         }
         // Code that runs off the end of memory also gets there, but not by a jump.
-        if !matches!(step, Step::Return | Step::ComputedJump) {
+        if !can_end_a_call(step) {
             return false;
         }
-        // A callee may have dropped its return address, so the depth alone does not tell.
-        let is_own = self.depth == 0 || (!self.s_is_borrowed && s > self.callee_s);
-        // A region may have pulled variables, so a jump with S this high need not be a return.
-        let is_own = is_own && (step == Step::Return || self.exits.is_empty());
-        if pc == self.return_address || (self.is_in_program && is_own && s >= self.caller_s()) {
+        // No code lies at the return address that a call on its own pushes, so S does not matter.
+        if pc == self.return_address || (self.is_in_program && self.departs(step, pc, s)) {
             return true;
         }
         if step == Step::Return {
@@ -154,6 +149,21 @@ impl<'a> CallEnd<'a> {
             self.depth = self.depth.saturating_sub(1);
         }
         false
+    }
+
+    /// Whether a return or a computed jump ends a call that a running program made.
+    fn departs(&self, step: Step, pc: u16, s: u16) -> bool {
+        // A callee may have dropped its return address, so the depth alone does not tell.
+        let is_own = self.depth == 0 || (!self.s_is_borrowed && s > self.callee_s);
+        if !self.exits.is_empty() {
+            // A region's return address may lie under any number of variables, and it may pull
+            // those before a jump.
+            return is_own && step == Step::Return && is_at_or_above(s, self.caller_s());
+        }
+        let is_return = step == Step::Return || !self.s_is_borrowed;
+        is_own
+            && is_return
+            && departure(step, (pc, s), self.return_address, self.caller_s()).is_some()
     }
 
     /// How it ended, once it has.
@@ -187,5 +197,41 @@ pub fn stack_step(step: Step, instruction: &Instruction) -> Step {
             Step::LoadStack
         }
         _ => step,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_programs_own_call_ends_at_the_last_of_these_steps() {
+        use Step::{Call, ComputedJump, LoadStack, MoveStack, Plain, Return};
+        // It is entered with S at $2000.
+        for (name, steps) in [
+            ("a callee's return", &[(Call, 0x1FFE), (Return, 0x2000), (Return, 0x2002)][..]),
+            ("a pulled return address", &[(Plain, 0x2002), (ComputedJump, 0x2002)]),
+            ("removed arguments", &[(Plain, 0x2002), (MoveStack, 0x2008), (ComputedJump, 0x2008)]),
+            ("the caller's return", &[(MoveStack, 0x2002), (Return, 0x2004)]),
+            (
+                "a jump while S is borrowed",
+                &[
+                    (LoadStack, 0x2040),
+                    (ComputedJump, 0x2040),
+                    (LoadStack, 0x2000),
+                    (Return, 0x2002),
+                ],
+            ),
+            (
+                "PULS PC from a table",
+                &[(LoadStack, 0x4000), (Return, 0x4002), (LoadStack, 0x2000), (Return, 0x2002)],
+            ),
+        ] {
+            let mut end = CallEnd::new(Vec::new(), 0x2000, true);
+            let last = steps.iter().position(|&(step, s)| {
+                end.is_reached(step, &Registers { pc: 0x3000, s, ..Registers::default() })
+            });
+            assert_eq!(last, Some(steps.len() - 1), "{name}");
+        }
     }
 }

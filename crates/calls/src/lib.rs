@@ -1,8 +1,8 @@
 //! When a call begins and ends, and calling one routine on its own.
 //!
 //! [`Tracker`] follows the calls of a running program by its stack pointer, and [`CallStack`] keeps
-//! them. [`Call`] enters one routine in a session, and [`CallEnd`] tells when that has ended. The
-//! crate does no I/O and reads no clock.
+//! them. [`Call`] enters one routine in a session, and [`CallEnd`] tells when that has ended. Both
+//! go by the one rule in `departure.rs`. The crate does no I/O and reads no clock.
 //!
 //! ```
 //! use cyclescope_calls::{CallEnd, CallEnding, RETURN_ADDRESS};
@@ -19,6 +19,7 @@
 mod call;
 mod call_end;
 mod call_stack;
+mod departure;
 mod entry_kind;
 mod handlers;
 mod own_cycles;
@@ -29,6 +30,7 @@ pub use call_end::{
     ARGUMENT_BYTES, CallEnd, CallEnding, OpenCall, RETURN_ADDRESS, return_address, stack_step,
 };
 pub use call_stack::{CallStack, Frame};
+pub use departure::is_at_or_above;
 pub use entry_kind::EntryKind;
 pub use own_cycles::OwnCycles;
-pub use tracker::{Change, Link, Linked, Tracker, is_at_or_above};
+pub use tracker::{Change, Link, Linked, Tracker};

@@ -7,9 +7,9 @@ use crate::call_stack::CallStack;
 
 /// The cycles of the code that a machine is running, with its callees.
 pub struct OwnCycles {
-    /// Those of its own instructions.
+    /// The cycles of its instructions.
     pub cycles: u64,
-    /// Those that it, or a handler, waited in `SYNC` or `CWAI`.
+    /// The cycles that it, or a handler, waited in `SYNC` or `CWAI`.
     pub idle: u64,
     calls: CallStack,
     /// While a handler runs, how many calls were under way before it.
@@ -20,8 +20,13 @@ pub struct OwnCycles {
 impl OwnCycles {
     /// Starts to count.
     pub fn new(machine: &Machine) -> Self {
-        let (calls, previous_cycle) = (CallStack::new(machine), machine.cycle());
-        Self { cycles: 0, idle: 0, calls, interrupted_depth: None, previous_cycle }
+        Self {
+            cycles: 0,
+            idle: 0,
+            calls: CallStack::new(machine),
+            interrupted_depth: None,
+            previous_cycle: machine.cycle(),
+        }
     }
 
     /// Must hear of every step.

@@ -3,6 +3,9 @@
 
 use cyclescope_m6809::{Flag, Step};
 use cyclescope_machine::Machine;
+use cyclescope_machine::addresses::{HANDLER_SLOTS, JMP_OPCODE};
+
+use crate::departure::{Departure, MAX_REMOVED_BYTES, departure, is_at_or_above};
 
 /// More calls than this would fill 32K of stack, so the older ones are long dead.
 const MAX_DEPTH: usize = 16_384;
@@ -10,9 +13,6 @@ const MAX_DEPTH: usize = 16_384;
 const SEARCH_DEPTH: usize = 64;
 /// More calls than one `LEAS` or one `JSR` plausibly ends.
 const NEAR_DEPTH: usize = 8;
-/// More bytes than a routine plausibly drops from the stack with its return address.
-const NEAR_BYTES: u16 = 256;
-const JMP_EXTENDED: u8 = 0x7E;
 
 /// The stack's view of a call or interrupt that is under way.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ pub struct Link {
     pub is_interrupt: bool,
 }
 
-/// A user's own record of a call.
+/// A record of a call that holds its [`Link`], such as a profile's or a backtrace's.
 pub trait Linked {
     /// The stack's view of it.
     fn link(&self) -> Link;
@@ -49,7 +49,7 @@ pub struct Change {
 /// Decides which calls each step of a running program ends or begins.
 #[derive(Clone, Copy)]
 pub struct Tracker {
-    /// Its user sets this after every step.
+    /// S before the latest step. The owner must set it after every step.
     pub previous_s: u16,
     /// S as the code outside any call last loaded it.
     pub stack_top: u16,
@@ -90,7 +90,8 @@ impl Tracker {
 
     fn mark_dropped(&self, frames: &mut [impl Linked], s: u16) {
         // `LEAS` to far above every call borrows S, and drops nothing.
-        let is_far_above = |link: Link| is_at_or_above(s, link.s_after.wrapping_add(NEAR_BYTES));
+        let is_far_above =
+            |link: Link| is_at_or_above(s, link.s_after.wrapping_add(MAX_REMOVED_BYTES));
         if s != self.stack_top && frames.first().map(Linked::link).is_some_and(is_far_above) {
             return;
         }
@@ -101,8 +102,8 @@ impl Tracker {
         }
     }
 
-    /// S put back into the part of the stack that older calls own abandons the newer ones. Any
-    /// other S is borrowed, and will be restored.
+    /// How many calls a load of S abandons. A load into the part of the stack that older calls own
+    /// abandons the newer ones. Any other load borrows S, which will be restored.
     fn abandoned(&mut self, frames: &[impl Linked], s: u16) -> usize {
         let Some(outermost) = frames.first() else {
             self.stack_top = s;
@@ -126,7 +127,8 @@ fn popped(frames: &[impl Linked], most: usize, s: u16) -> impl Iterator<Item = L
     links.take_while(move |link| is_at_or_above(s, link.s_after))
 }
 
-/// A call is over, unnoticed, if its return address was dropped or it is being made again.
+/// How many calls a new one shows to be over: those whose return address was dropped, or that are
+/// being made again.
 #[inline]
 fn overwritten(frames: &[impl Linked], new: Link) -> usize {
     let is_stale = |link: &Link| link.dropped || link.return_address == new.return_address;
@@ -137,27 +139,23 @@ fn overwritten(frames: &[impl Linked], new: Link) -> usize {
 /// How many calls end with a return or a jump that left these PC and S.
 #[inline]
 fn left(frames: &[impl Linked], step: Step, pc: u16, s: u16) -> usize {
-    let mut popped = popped(frames, SEARCH_DEPTH, s);
-    let through = |position: Option<usize>| position.map(|index| index + 1);
-    match step {
-        // The return address may have been changed, to skip data after the call, or moved, to
-        // remove arguments. S alone says nothing while it is borrowed.
-        Step::Return | Step::ComputedJump => {
-            through(popped.clone().position(|link| link.return_address == pc))
-                .or_else(|| through(popped.position(|link| link.s_after == s)))
-                .unwrap_or(0)
-        }
-        Step::Jump => popped.take_while(|link| link.dropped).count(),
-        _ => 0,
+    let popped = popped(frames, SEARCH_DEPTH, s);
+    if step == Step::Jump {
+        return popped.take_while(|link| link.dropped).count();
     }
+    let departures = popped.map(|link| departure(step, (pc, s), link.return_address, link.s_after));
+    let innermost = |wanted| departures.clone().position(|own| own == Some(wanted));
+    // A call that is left from above ends with the outer call that the step returns from.
+    let index = innermost(Departure::ToReturnAddress).or_else(|| innermost(Departure::AtSameLevel));
+    index.map_or(0, |index| index + 1)
 }
 
 /// A vector leads to a JMP in RAM, and the handler is where that goes.
 fn handler(step: Step, machine: &Machine) -> (u16, Link) {
     let registers = machine.cpu().registers;
     let is_slot = !machine.model().is_bare()
-        && registers.pc < 0x0112
-        && machine.peek(registers.pc) == JMP_EXTENDED;
+        && registers.pc < HANDLER_SLOTS.end
+        && machine.peek(registers.pc) == JMP_OPCODE;
     let handler = if is_slot { machine.peek_word(registers.pc + 1) } else { registers.pc };
     let below_pc = if registers.flag(Flag::E) { 10 } else { 1 };
     (handler, link_at(machine, registers.s.wrapping_add(below_pc), step == Step::Interrupt))
@@ -166,10 +164,4 @@ fn handler(step: Step, machine: &Machine) -> (u16, Link) {
 fn link_at(machine: &Machine, slot: u16, is_interrupt: bool) -> Link {
     let (s_after, return_address) = (slot.wrapping_add(2), machine.peek_word(slot));
     Link { s_after, return_address, dropped: false, is_interrupt }
-}
-
-/// A stack may start at $0000 and wrap.
-#[inline]
-pub fn is_at_or_above(s: u16, level: u16) -> bool {
-    s.wrapping_sub(level) < 0x8000
 }

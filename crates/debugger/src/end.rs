@@ -2,14 +2,10 @@
 
 use cyclescope_m6809::Step;
 use cyclescope_machine::Machine;
-use cyclescope_machine::addresses::SYSTEM_ROM;
+use cyclescope_machine::addresses::{INTERRUPT_SLOTS, JMP_OPCODE, SYSTEM_ROM};
 
 use crate::observer::StepRecord;
 use crate::points::EnabledPoints;
-
-/// Where the vectors of IRQ and FIRQ lead.
-const INTERRUPT_SLOTS: [u16; 2] = [0x010C, 0x010F];
-const JMP: u8 = 0x7E;
 
 /// Tells when a branch to itself is the end of the program, and not its wait for interrupts.
 pub(crate) struct EndDetector {
@@ -31,7 +27,9 @@ impl EndDetector {
         let pc = machine.cpu().registers.pc;
         let leads_to_rom = |slot: &u16| {
             let handler = machine.peek_word(slot + 1);
-            machine.peek(*slot) == JMP && SYSTEM_ROM.contains(&handler) && !machine.is_ram(handler)
+            machine.peek(*slot) == JMP_OPCODE
+                && SYSTEM_ROM.contains(&handler)
+                && !machine.is_ram(handler)
         };
         let ignores_rom = |(start, later)| pc != start || machine.tick() >= later;
         stepped.step == Step::Jump

@@ -27,6 +27,14 @@ pub const SAM: Range<u16> = 0xFFC0..0xFFE0;
 /// A write here replaces the ROMs with RAM.
 pub const SAM_SET_ALL_RAM: u16 = 0xFFDF;
 
+/// The three-byte jumps in RAM that the ROM's vectors lead to. A program installs a handler by
+/// changing one.
+pub const HANDLER_SLOTS: Range<u16> = 0x0100..0x0112;
+/// The slots of IRQ and FIRQ.
+pub const INTERRUPT_SLOTS: [u16; 2] = [0x010C, 0x010F];
+/// The first byte of a slot that is in use.
+pub const JMP_OPCODE: u8 = 0x7E;
+
 /// The address from which the CPU takes its first PC.
 pub const RESET_VECTOR: u16 = 0xFFFE;
 
