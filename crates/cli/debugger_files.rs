@@ -1,9 +1,8 @@
 //! Reads and writes files for the debugger's commands.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use cyclescope_debugger::Host;
+use cyclescope_debugger::FileAccess;
 use cyclescope_machine::{Artifacts, Picture};
 
 use crate::files;
@@ -11,17 +10,15 @@ use crate::outputs::{Replacing, check_outputs};
 use crate::picture::png;
 use crate::protected::{self, Protected};
 
-/// The debugger's host on the command line.
+/// The user's files, with the command line's rules for what may be replaced.
 pub(crate) struct DebuggerFiles {
     /// No command may overwrite these.
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) replacing: Replacing,
     pub(crate) artifacts: Artifacts,
-    /// Set to cancel the command that is running.
-    pub(crate) cancelled: &'static AtomicBool,
 }
 
-impl Host for DebuggerFiles {
+impl FileAccess for DebuggerFiles {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         files::read(path).map_err(|error| format!("{error:#}"))
     }
@@ -37,9 +34,5 @@ impl Host for DebuggerFiles {
 
     fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
         self.write(path, &png(picture, self.artifacts).map_err(|error| error.to_string())?)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
     }
 }

@@ -8,7 +8,7 @@ pub(crate) const STATUS: u8 = 130;
 /// How often a headless run looks at the flag.
 pub(crate) const FIELDS_BETWEEN_LOOKS: u64 = 200;
 
-pub(crate) static IS_PRESSED: AtomicBool = AtomicBool::new(false);
+static IS_PRESSED: AtomicBool = AtomicBool::new(false);
 static IS_WAITING: AtomicBool = AtomicBool::new(false);
 
 /// Ends a command that Ctrl-C stopped before it had a report. The text says where it was.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
-use cyclescope_debugger::{Completions, Console, Debugger, Host, Stop};
+use cyclescope_debugger::{Completions, Console, Debugger, FileAccess, Host, Stop};
 use cyclescope_text as text;
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::error::ReadlineError;
@@ -43,11 +43,12 @@ impl Line {
 /// they can show its state, and the first such finding is the outcome.
 pub(crate) fn script(
     debugger: &mut Debugger,
-    host: &dyn Host,
+    files: &dyn FileAccess,
     lines: impl Iterator<Item = Result<Line>>,
 ) -> Result<Outcome> {
     debugger.set_field_limit(debugger.session().fields_to_run(MAX_WAIT_FIELDS));
     let mut console = Console::new(debugger);
+    let host = Host { files, is_cancelled: &interrupt::is_pressed };
     let mut finding = None;
     for line in lines {
         let Line { command, origin } = line?;
@@ -57,7 +58,7 @@ pub(crate) fn script(
         if !reply.text.is_empty() {
             terminal::report(&reply.text)?;
         }
-        if host.is_cancelled() {
+        if interrupt::is_pressed() {
             bail!(Interrupted(format!("at {origin}; no later command was run")));
         }
         finding = finding.or(reply.finding.map(|finding| format!("{origin}: {finding}")));
@@ -69,7 +70,10 @@ pub(crate) fn script(
 }
 
 /// A script whose lines are run as they come.
-pub(crate) fn from_standard_input(debugger: &mut Debugger, host: &dyn Host) -> Result<Outcome> {
+pub(crate) fn from_standard_input(
+    debugger: &mut Debugger,
+    files: &dyn FileAccess,
+) -> Result<Outcome> {
     let may_be_endless = !Path::new(STANDARD_INPUT).is_file();
     let mut waiting = VecDeque::new();
     let mut number = 0;
@@ -85,7 +89,7 @@ pub(crate) fn from_standard_input(debugger: &mut Debugger, host: &dyn Host) -> R
         }
         Ok(waiting.pop_front().map(|command| Line { command, origin }))
     };
-    script(debugger, host, std::iter::from_fn(|| read().transpose()))
+    script(debugger, files, std::iter::from_fn(|| read().transpose()))
 }
 
 /// Up to a line feed, or all of a text in UTF-16, which cannot be cut at a byte.
@@ -103,15 +107,14 @@ fn read_some_lines() -> Result<Vec<u8>> {
 }
 
 /// The prompt, on a terminal.
-pub(crate) fn interact(
-    debugger: &mut Debugger,
-    host: &dyn Host,
-    cancelled: &'static AtomicBool,
-) -> Result<()> {
+pub(crate) fn interact(debugger: &mut Debugger, files: &dyn FileAccess) -> Result<()> {
+    // At the prompt Ctrl-C ends one command, and not the session.
+    static CANCELLED: AtomicBool = AtomicBool::new(false);
+    let host = Host { files, is_cancelled: &|| CANCELLED.load(Ordering::Relaxed) };
     let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
     let mut editor = Editor::with_config(config.max_history_size(REMEMBERED_COMMANDS)?.build())?;
     // After the editor, which installs a handler of its own.
-    ctrlc::set_handler(|| cancelled.store(true, Ordering::Relaxed))?;
+    ctrlc::set_handler(|| CANCELLED.store(true, Ordering::Relaxed))?;
     editor.set_helper(Some(Helper(Completions::new(debugger))));
     // The prompt works as well without a file of earlier commands.
     let history = history_file();
@@ -132,7 +135,7 @@ pub(crate) fn interact(
             Err(error) => return Err(error).context("cannot read the terminal"),
         };
         let _ = history.as_ref().map(|path| editor.append_history(path));
-        cancelled.store(false, Ordering::Relaxed);
+        CANCELLED.store(false, Ordering::Relaxed);
         match console.execute(debugger, &line, host) {
             Ok(reply) if reply.quits => return Ok(()),
             Ok(reply) if reply.text.is_empty() => {}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
-use cyclescope_debugger::{Debugger, Host, Playthrough};
+use cyclescope_debugger::{Debugger, FileAccess, Playthrough};
 use cyclescope_machine::{Model, Picture};
 use cyclescope_measure::{Plan, Run};
 use cyclescope_runner::Script;
@@ -57,7 +57,6 @@ pub(crate) fn play(
             inputs: Vec::new(),
             replacing: running.replacing.clone(),
             artifacts: ready.artifacts,
-            cancelled: &interrupt::IS_PRESSED,
         },
         model: ready.session.machine().model(),
         watched: Vec::new(),
@@ -101,7 +100,7 @@ impl CommandLineHost<'_> {
     fn complete_recording(&self, name: &str, playthrough: &Playthrough) -> Vec<String> {
         let state = playthrough.starting_state().map(|state| {
             let path = unused_path(Path::new(name), "state");
-            match self.write(&path, &state) {
+            match self.debugger_files.write(&path, &state) {
                 Ok(()) => format!(
                     "the recording starts at a restored state; replay it with --state {}",
                     path.display()
@@ -137,25 +136,15 @@ impl CommandLineHost<'_> {
     }
 }
 
-impl Host for CommandLineHost<'_> {
-    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.debugger_files.read(path)
-    }
-
-    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
-        self.debugger_files.write(path, bytes)
-    }
-
-    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
-        self.debugger_files.screenshot(path, picture)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.debugger_files.is_cancelled()
-    }
-}
-
 impl WindowHost for CommandLineHost<'_> {
+    fn files(&self) -> &dyn FileAccess {
+        &self.debugger_files
+    }
+
+    fn is_told_to_close(&self) -> bool {
+        interrupt::is_pressed()
+    }
+
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String> {
         let running =
             if other.is_some() { self.running.for_another_program() } else { self.running.clone() };
@@ -173,7 +162,10 @@ impl WindowHost for CommandLineHost<'_> {
             return None;
         }
         let path = unused_path(Path::new(name), "txt");
-        let mut remarks = match self.write(&path, playthrough.recording().to_string().as_bytes()) {
+        let mut remarks = match self
+            .debugger_files
+            .write(&path, playthrough.recording().to_string().as_bytes())
+        {
             Ok(()) => vec![format!(
                 "the recording starts again; the input so far is in {}",
                 path.display()

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use clap::Parser;
@@ -32,19 +31,16 @@ pub(crate) fn dap() -> Result<Outcome> {
 
 impl Launcher for DebugLauncher {
     fn launch(&self, program: &str, args: &[String]) -> Result<Launched, String> {
-        /// The editor's requests cancel commands, so this flag is never set.
-        static NEVER_CANCELLED: AtomicBool = AtomicBool::new(false);
         let words = args.iter().map(String::as_str).chain(["--", program]);
         let LaunchArguments { target } = LaunchArguments::try_parse_from(words)
             .map_err(|error| format!("`args`: {}", one_line(&error)))?;
-        let (debugger, files) =
-            target.open(&NEVER_CANCELLED).map_err(|error| format!("{error:#}"))??;
+        let (debugger, files) = target.open().map_err(|error| format!("{error:#}"))??;
 
         let image = PathBuf::from_iter(program.split(':').next());
         let is_example = Example::named(&image).is_some() && !image.is_file();
         let built_in =
             debugger.sources().files().filter(|file| is_example && Builtin.read(file).is_ok());
         let built_in_sources = built_in.cloned().collect();
-        Ok(Launched { debugger, host: Box::new(files), built_in_sources })
+        Ok(Launched { debugger, file_access: Box::new(files), built_in_sources })
     }
 }

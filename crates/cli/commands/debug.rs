@@ -2,7 +2,6 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
@@ -54,7 +53,6 @@ pub(crate) struct Target {
 }
 
 pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
-    static CANCELLED: AtomicBool = AtomicBool::new(false);
     let has_script = !arguments.scripts.is_empty() || !arguments.commands.is_empty();
     let is_prompt = !has_script && std::io::stdin().is_terminal();
     let mut lines = Vec::new();
@@ -62,18 +60,16 @@ pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
         lines.extend(Line::all_of(&files::read(path)?, &path.display().to_string()));
     }
     lines.extend(arguments.commands.iter().map(|command| Line::of_option(command)));
-    // At the prompt Ctrl-C ends one command, and not the session.
-    let cancelled = if is_prompt { &CANCELLED } else { &interrupt::IS_PRESSED };
     if !is_prompt {
         interrupt::catch();
     }
-    let (mut debugger, mut debugger_files) = match arguments.target.open(cancelled)? {
+    let (mut debugger, mut debugger_files) = match arguments.target.open()? {
         Ok(opened) => opened,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };
     debugger_files.inputs.extend_from_slice(&arguments.scripts);
     if is_prompt {
-        prompt::interact(&mut debugger, &debugger_files, cancelled).map(|()| Outcome::Fine)
+        prompt::interact(&mut debugger, &debugger_files).map(|()| Outcome::Fine)
     } else if has_script {
         prompt::script(&mut debugger, &debugger_files, lines.into_iter().map(Ok))
     } else {
@@ -84,10 +80,7 @@ pub(crate) fn debug(arguments: &Arguments) -> Result<Outcome> {
 
 impl Target {
     /// The debugger at its first stop, or the finding that `--after` was missed.
-    pub(crate) fn open(
-        &self,
-        cancelled: &'static AtomicBool,
-    ) -> Result<Result<(Debugger, DebuggerFiles), String>> {
+    pub(crate) fn open(&self) -> Result<Result<(Debugger, DebuggerFiles), String>> {
         let whole = Path::new(&self.program);
         let (image, entry) = match loading::exists(whole) || !self.program.contains(':') {
             true => (whole, None),
@@ -102,8 +95,7 @@ impl Target {
             loading::refuse_if_bare(&session, "--artifacts", "picture")?;
         }
         let artifacts = self.artifacts.unwrap_or(usual_artifacts(session.machine().model()));
-        let debugger_files =
-            DebuggerFiles { inputs, replacing: self.replacing.clone(), artifacts, cancelled };
+        let debugger_files = DebuggerFiles { inputs, replacing: self.replacing.clone(), artifacts };
         let sets = assignments(&self.assignments, &session)?;
 
         if let Some(entry) = entry {

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use cyclescope_debugger::{Host, Stop};
+use cyclescope_debugger::{FileAccess, Host, Stop};
 use cyclescope_expr::{Expr, Location, State};
 use cyclescope_machine::Picture;
 use cyclescope_runner::Session;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::client::{Client, THREAD};
+use crate::client::THREAD;
 use crate::program::refuse_stream;
 use crate::server::Server;
 use crate::variables;
@@ -27,14 +27,8 @@ pub(crate) struct Evaluate {
     context: Option<String>,
 }
 
-/// The host of one console command. It keeps files off the protocol's streams, and lets a request
-/// cancel the command.
-struct CommandHost<'a, 'b> {
-    files: &'a dyn Host,
-    client: &'a Client<'b>,
-    start: Instant,
-    shows_run: Cell<bool>,
-}
+/// Keeps a command's files off the protocol's streams.
+struct WithoutStreams<'a>(&'a dyn FileAccess);
 
 impl Server<'_> {
     pub(crate) fn evaluate(&mut self, arguments: Evaluate) -> Result<Value> {
@@ -61,9 +55,20 @@ impl Server<'_> {
         let pc = program.debugger.session().registers().pc;
         let start = Instant::now();
         let shows_run = Cell::new(false);
-        let host = CommandHost { files: &*program.host, client, start, shows_run };
-        let reply = program.console.execute(&mut program.debugger, line, &host);
-        let must_stop = host.shows_run.get() && !was_running;
+        let is_cancelled = || {
+            if start.elapsed() < LONG_COMMAND {
+                return false;
+            }
+            if !shows_run.replace(true) {
+                client.event("continued", json!({ "threadId": THREAD }));
+                client.send_events();
+            }
+            client.wants_to_interrupt()
+        };
+        let host =
+            Host { files: &WithoutStreams(&*program.file_access), is_cancelled: &is_cancelled };
+        let reply = program.console.execute(&mut program.debugger, line, host);
+        let must_stop = shows_run.get() && !was_running;
         if let Some(program) = &self.program {
             self.breakpoints.forget_deleted(program, client);
         }
@@ -99,28 +104,17 @@ fn expression(session: &Session, text: &str) -> Result<Value> {
     Ok(json!({ "result": result, "variablesReference": 0, "memoryReference": address }))
 }
 
-impl Host for CommandHost<'_, '_> {
+impl FileAccess for WithoutStreams<'_> {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.files.read(file(path)?)
+        self.0.read(file(path)?)
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
-        self.files.write(file(path)?, bytes)
+        self.0.write(file(path)?, bytes)
     }
 
     fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
-        self.files.screenshot(file(path)?, picture)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        if self.start.elapsed() < LONG_COMMAND {
-            return false;
-        }
-        if !self.shows_run.replace(true) {
-            self.client.event("continued", json!({ "threadId": THREAD }));
-            self.client.send_events();
-        }
-        self.client.wants_to_interrupt()
+        self.0.screenshot(file(path)?, picture)
     }
 }
 

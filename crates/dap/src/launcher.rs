@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use cyclescope_debugger::{Debugger, Host};
+use cyclescope_debugger::{Debugger, FileAccess};
 
 /// Loads programs for the `launch` and `restart` requests.
 pub trait Launcher {
@@ -16,9 +16,8 @@ pub trait Launcher {
 pub struct Launched {
     /// The debugger, at its first stop.
     pub debugger: Debugger,
-    /// Reads and writes files for commands typed in the editor's console. Requests cancel those
-    /// commands, so [`Host::is_cancelled`] is never asked.
-    pub host: Box<dyn Host>,
+    /// Reads and writes files for commands typed in the editor's console.
+    pub file_access: Box<dyn FileAccess>,
     /// The source files that are not on disk. The editor gets their text from the adapter.
     pub built_in_sources: Vec<Arc<Path>>,
 }

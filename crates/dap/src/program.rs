@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use cyclescope_debugger::{Console, Debugger, Host};
+use cyclescope_debugger::{Console, Debugger, FileAccess};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -28,7 +28,7 @@ pub(crate) struct Program {
     pub(crate) launch: Launch,
     pub(crate) debugger: Debugger,
     pub(crate) console: Console,
-    pub(crate) host: Box<dyn Host>,
+    pub(crate) file_access: Box<dyn FileAccess>,
     pub(crate) files: SourceFiles,
 }
 
@@ -48,10 +48,10 @@ impl Program {
         for part in launch.args.iter().chain([&program]).flat_map(|word| word.split(['=', ':'])) {
             refuse_stream(Path::new(part))?;
         }
-        let Launched { debugger, host, built_in_sources } =
+        let Launched { debugger, file_access, built_in_sources } =
             launcher.launch(&program, &launch.args).map_err(anyhow::Error::msg)?;
         let files = SourceFiles::new(debugger.sources(), &built_in_sources, conventions);
-        Ok(Self { launch, console: Console::new(&debugger), debugger, host, files })
+        Ok(Self { launch, console: Console::new(&debugger), debugger, file_access, files })
     }
 
     /// The source and the line that made the byte at an address.

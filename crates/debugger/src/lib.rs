@@ -77,7 +77,7 @@ pub use command::Command;
 pub use console::{Completions, Console, LineKind, Reply};
 pub use debugger::Debugger;
 pub use error::CommandError;
-pub use host::Host;
+pub use host::{FileAccess, Host};
 pub use inquiry::{Executed, RoutineSpan, Subject, Write};
 pub use moment::{Edit, EditError};
 pub use motion::{Motion, Stop};

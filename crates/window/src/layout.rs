@@ -103,7 +103,7 @@ impl Layout {
     /// not replace.
     pub(crate) fn read(host: &dyn WindowHost) -> Option<Self> {
         match host.kept_file(FILE_NAME).filter(|path| host.exists(path)) {
-            Some(path) => Self::parse(&host.read(&path).ok()?),
+            Some(path) => Self::parse(&host.files().read(&path).ok()?),
             None => Some(Self::default()),
         }
     }
@@ -123,6 +123,7 @@ impl Layout {
 
     pub(crate) fn write(&self, host: &dyn WindowHost) -> Result<(), String> {
         let Some(path) = host.kept_file(FILE_NAME) else { return Ok(()) };
-        host.write(&path, &serde_json::to_vec_pretty(self).map_err(|error| error.to_string())?)
+        host.files()
+            .write(&path, &serde_json::to_vec_pretty(self).map_err(|error| error.to_string())?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cyclescope_debugger::{Host, Playthrough};
+use cyclescope_debugger::{FileAccess, Playthrough};
 use cyclescope_machine::Picture;
 
 use crate::program::Program;
@@ -10,8 +10,11 @@ use crate::program::Program;
 /// Loads programs, watches their files and writes captures for the window.
 ///
 /// Errors are whole messages.
-/// The window closes once [`Host::is_cancelled`] is true.
-pub trait WindowHost: Host {
+pub trait WindowHost {
+    /// The user's files.
+    fn files(&self) -> &dyn FileAccess;
+    /// Whether the window should close, as after Ctrl-C in the terminal.
+    fn is_told_to_close(&self) -> bool;
     /// Loads the program again, or another in its place.
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String>;
     /// Saves the input of a history that the window is leaving, if the user asked for a recording.

@@ -44,7 +44,7 @@ pub(super) struct ConsoleState {
 pub(super) struct Context<'a> {
     pub(super) console: &'a mut ConsoleState,
     pub(super) debugger: &'a mut Debugger,
-    pub(super) host: &'a dyn Host,
+    pub(super) host: Host<'a>,
     /// What follows a `/` after the command's name.
     pub(super) format: &'a str,
     pub(super) arguments: &'a str,
@@ -99,7 +99,7 @@ impl<'a> Context<'a> {
     pub(super) fn new(
         console: &'a mut ConsoleState,
         debugger: &'a mut Debugger,
-        host: &'a dyn Host,
+        host: Host<'a>,
     ) -> Self {
         Self {
             console,

@@ -97,7 +97,7 @@ pub(super) fn screenshot(context: &mut Context) -> Outcome {
     context.refuse_if_bare("picture")?;
     let path = context.path("screenshot screen.png")?;
     let picture = context.debugger.session().machine().picture();
-    context.host.screenshot(path, picture).map_err(CommandError)?;
+    context.host.files.screenshot(path, picture).map_err(CommandError)?;
     context.say(format!("Wrote {}", path.display()));
     Ok(())
 }

@@ -75,7 +75,7 @@ impl Console {
         &mut self,
         debugger: &mut Debugger,
         command: Command,
-        host: &dyn Host,
+        host: Host,
     ) -> Result<Reply, CommandError> {
         self.repeat = None;
         let repeat = command.spelling().filter(|_| matches!(command, Command::Go(_)));
@@ -100,7 +100,7 @@ impl Console {
         &mut self,
         debugger: &mut Debugger,
         line: &str,
-        host: &dyn Host,
+        host: Host,
     ) -> Result<Reply, CommandError> {
         let line = line.trim();
         if line.is_empty() || line.starts_with('#') {

@@ -106,18 +106,18 @@ pub(super) fn arrive(context: &mut Context) -> Outcome {
 fn go(context: &mut Context, motion: &Motion, count: u64) -> Outcome {
     // A temporary point is gone by the time that its hit is reported.
     let points = context.debugger.points().clone();
-    let host = context.host;
+    let is_cancelled = context.host.is_cancelled;
     let passes_hits = matches!(motion, Motion::Continue | Motion::ReverseContinue);
-    let mut stop = context.debugger.go(motion, &|| host.is_cancelled());
+    let mut stop = context.debugger.go(motion, is_cancelled);
     for _ in 1..count {
         match stop {
             Stop::Arrived => {}
             Stop::Hit(_) if passes_hits => {}
             _ => break,
         }
-        stop = match host.is_cancelled() {
+        stop = match is_cancelled() {
             true => Stop::Cancelled,
-            false => context.debugger.go(motion, &|| host.is_cancelled()),
+            false => context.debugger.go(motion, is_cancelled),
         };
     }
     context.lines = context.console.stop_lines(context.debugger, &stop, &points);

@@ -56,11 +56,11 @@ fn coordinates(context: &Context, text: &str) -> Outcome<(u8, u8)> {
 fn list_writes(context: &mut Context, subject: Subject, count: usize, bits: u8) {
     let debugger = &*context.debugger;
     let host = context.host;
-    let writes = debugger.who(subject, count, &|| host.is_cancelled());
+    let writes = debugger.who(subject, count, host.is_cancelled);
     context
         .lines
         .extend(writes.iter().flat_map(|write| describe::write_lines(write, bits, debugger)));
-    if host.is_cancelled() {
+    if (host.is_cancelled)() {
         context.say("Interrupted");
     } else if writes.is_empty() {
         let verb = if matches!(subject, Subject::Place(Location::Register(_) | Location::Flag(_))) {
@@ -85,16 +85,16 @@ pub(super) fn trace(context: &mut Context) -> Outcome {
     let count = context.count(count, USUAL_TRACE, MAX_TRACE)? as usize;
     let debugger = &*context.debugger;
     let host = context.host;
-    let lines =
-        Vec::from_iter(debugger.trace(count, &|| host.is_cancelled()).iter().map(|executed| {
-            let site = describe::address(executed.before.pc, debugger);
-            let text = text_of(executed, debugger);
-            let changed = describe::changed_registers(executed.before, executed.after);
-            format!("{:>10} {:>3}  {site:24} {text:24} {changed}", executed.cycle, executed.cycles)
-        }));
+    let lines = Vec::from_iter(debugger.trace(count, host.is_cancelled).iter().map(|executed| {
+        let site = describe::address(executed.before.pc, debugger);
+        let text = text_of(executed, debugger);
+        let changed = describe::changed_registers(executed.before, executed.after);
+        format!("{:>10} {:>3}  {site:24} {text:24} {changed}", executed.cycle, executed.cycles)
+    }));
     match file {
         Some(path) => {
-            host.write(path, (describe::printed(&lines) + "\n").as_bytes())
+            host.files
+                .write(path, (describe::printed(&lines) + "\n").as_bytes())
                 .map_err(CommandError)?;
             let count = describe::counted(lines.len() as u64, "instruction");
             context.say(format!("Wrote {count} to {}", path.display()));
@@ -158,7 +158,7 @@ pub(super) fn history(context: &mut Context) -> Outcome {
 
 pub(super) fn save(context: &mut Context) -> Outcome {
     let path = context.path("save level2.state")?;
-    context.host.write(path, &context.debugger.save()).map_err(CommandError)?;
+    context.host.files.write(path, &context.debugger.save()).map_err(CommandError)?;
     context.say(format!(
         "Saved cycle {} to {}",
         context.debugger.session().cycles(),
@@ -173,7 +173,7 @@ pub(super) fn restore(context: &mut Context) -> Outcome {
 }
 
 pub(super) fn restore_from(context: &mut Context, path: &Path) -> Outcome {
-    let file = context.host.read(path).map_err(CommandError)?;
+    let file = context.host.files.read(path).map_err(CommandError)?;
     let before = context.debugger.ticks();
     let restored = SavedState::parse(&file).and_then(|state| context.debugger.restore(&state));
     restored.map_err(|error| CommandError(format!("{}: {error}", path.display())))?;

@@ -7,7 +7,6 @@ use cyclescope_debugger::{
     Command, CommandError, Console, Debugger, Host, LineKind, Motion, Point, Reply, Subject,
 };
 use cyclescope_expr::{Location, State};
-use cyclescope_machine::Picture;
 
 use super::loaded::memory;
 use super::state::{Controller, Mode};
@@ -18,34 +17,10 @@ const COMMAND_TIME: Duration = Duration::from_secs(3);
 
 const LISTED_WRITES: usize = 8;
 
-/// A host that cancels a command after [`COMMAND_TIME`].
-struct TimeLimitedHost<'a> {
-    host: &'a dyn Host,
-    start: Instant,
-}
-
-impl<'a> TimeLimitedHost<'a> {
-    fn new(host: &'a dyn Host) -> Self {
-        Self { host, start: Instant::now() }
-    }
-}
-
-impl Host for TimeLimitedHost<'_> {
-    fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        self.host.read(path)
-    }
-
-    fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
-        self.host.write(path, bytes)
-    }
-
-    fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
-        self.host.screenshot(path, picture)
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.start.elapsed() > COMMAND_TIME
-    }
+/// Gives a function that tells whether [`COMMAND_TIME`] has passed since now.
+fn time_limit() -> impl Fn() -> bool {
+    let start = Instant::now();
+    move || start.elapsed() > COMMAND_TIME
 }
 
 impl Controller<'_> {
@@ -131,9 +106,9 @@ impl Controller<'_> {
     /// Pauses, and lists the latest writes.
     pub(crate) fn ask_who(&mut self, title: String, subject: Subject) {
         self.pause();
-        let host = TimeLimitedHost::new(self.host);
-        let writes = self.debugger().who(subject, LISTED_WRITES, &|| host.is_cancelled());
-        let is_cut_short = writes.len() < LISTED_WRITES && host.is_cancelled();
+        let is_out_of_time = time_limit();
+        let writes = self.debugger().who(subject, LISTED_WRITES, &is_out_of_time);
+        let is_cut_short = writes.len() < LISTED_WRITES && is_out_of_time();
         let remark =
             if is_cut_short { " (the search ran out of time before the start)" } else { "" };
         self.loaded.writes = Some((title + remark, writes));
@@ -150,13 +125,13 @@ impl Controller<'_> {
     /// Calls the console, logs its reply, and pauses if time moved. Returns whether it succeeded.
     pub(super) fn run_on_console(
         &mut self,
-        run: impl FnOnce(&mut Console, &mut Debugger, &dyn Host) -> Result<Reply, CommandError>,
+        run: impl FnOnce(&mut Console, &mut Debugger, Host) -> Result<Reply, CommandError>,
     ) -> bool {
         self.stop_sound();
         let before = (self.session().registers(), memory(self.session()));
         let end_of_history = *self.debugger().ticks().end();
-        let host = TimeLimitedHost::new(self.host);
-        let reply = run(&mut self.loaded.console, &mut self.program.debugger, &host);
+        let host = Host { files: self.host.files(), is_cancelled: &time_limit() };
+        let reply = run(&mut self.loaded.console, &mut self.program.debugger, host);
         if *self.debugger().ticks().end() != end_of_history {
             self.loaded.ending = None;
         }

@@ -28,11 +28,13 @@ impl Controller<'_> {
     /// Saves the state. The one that it replaces is kept too, since F2 is next to F3.
     pub(crate) fn quick_save(&mut self) {
         let Some(path) = self.quick_state() else { return };
-        let kept = match self.host.read(&path) {
-            Ok(earlier) => self.host.write(&path.with_extension("previous.state"), &earlier),
+        let kept = match self.host.files().read(&path) {
+            Ok(earlier) => {
+                self.host.files().write(&path.with_extension("previous.state"), &earlier)
+            }
             Err(_) => Ok(()),
         };
-        match kept.and_then(|()| self.host.write(&path, &self.debugger().save())) {
+        match kept.and_then(|()| self.host.files().write(&path, &self.debugger().save())) {
             Ok(()) => self.notify(&format!(
                 "Saved field {} to {}",
                 self.session().field(),
@@ -54,7 +56,7 @@ impl Controller<'_> {
 
     pub(crate) fn screenshot(&mut self) {
         let path = self.host.unused_path("png");
-        let written = self.host.screenshot(&path, self.session().machine().picture());
+        let written = self.host.files().screenshot(&path, self.session().machine().picture());
         self.notify(&written.map_or_else(|error| error, |()| format!("Wrote {}", path.display())));
     }
 
@@ -79,7 +81,8 @@ impl Controller<'_> {
     /// of this one, may have the same name.
     fn quick_state(&mut self) -> Option<PathBuf> {
         let fits = |path: &Path| {
-            let state = self.host.read(path).ok().and_then(|file| SavedState::parse(&file).ok());
+            let state =
+                self.host.files().read(path).ok().and_then(|file| SavedState::parse(&file).ok());
             state.is_some_and(|state| state.applied_to(self.session()).is_ok())
         };
         let name = &self.program.name;

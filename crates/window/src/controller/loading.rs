@@ -64,7 +64,7 @@ impl Controller<'_> {
 
     /// A saved state is restored, and anything else is loaded as a program.
     pub(crate) fn open(&mut self, path: &Path) {
-        if self.host.read(path).is_ok_and(|file| file.starts_with(b"cyclescope state")) {
+        if self.host.files().read(path).is_ok_and(|file| file.starts_with(b"cyclescope state")) {
             return self.restore(path);
         }
         match self.host.load(Some(path)) {

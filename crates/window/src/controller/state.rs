@@ -124,7 +124,7 @@ impl<'a> Controller<'a> {
 
     /// Whether the user has pressed Ctrl-C in the terminal.
     pub(crate) fn is_told_to_close(&self) -> bool {
-        self.host.is_cancelled()
+        self.host.is_told_to_close()
     }
 
     /// Saves the input of a history that is about to be replaced, if the user wants a recording.

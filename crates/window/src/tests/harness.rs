@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use cyclescope_assembler::{Loader, Options};
-use cyclescope_debugger::{Debugger, Host, Playthrough, Sources};
+use cyclescope_debugger::{Debugger, FileAccess, Playthrough, Sources};
 use cyclescope_expr::Expr;
 use cyclescope_image::{Image, LoadOptions, assemble_file};
 use cyclescope_machine::{Artifacts, Model, Picture};
@@ -64,7 +64,7 @@ impl Loader for Files {
     }
 }
 
-impl Host for Files {
+impl FileAccess for Files {
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
         Loader::read(self, path).map_err(|error| error.to_string())
     }
@@ -77,13 +77,17 @@ impl Host for Files {
     fn screenshot(&self, path: &Path, picture: &Picture) -> Result<(), String> {
         self.write(path, &picture.to_rgba(Artifacts::Off))
     }
-
-    fn is_cancelled(&self) -> bool {
-        false
-    }
 }
 
 impl WindowHost for Files {
+    fn files(&self) -> &dyn FileAccess {
+        self
+    }
+
+    fn is_told_to_close(&self) -> bool {
+        false
+    }
+
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String> {
         let firmware =
             assemble_file(Path::new("asm/firmware/firmware.asm"), &Options::default(), self)

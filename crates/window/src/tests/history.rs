@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cyclescope_debugger::Host;
+use cyclescope_debugger::FileAccess;
 
 use super::harness::{PROGRAM, Window};
 use crate::controller::Mode;
@@ -100,13 +100,15 @@ fn a_state_from_another_run_leaves_no_key_down_and_loses_no_input() {
     let path = Path::new("kept/t.asm.state");
 
     let mut window = in_the_past();
-    window.files.write(path, &Host::read(&earlier.files, path).unwrap()).unwrap();
+    window.files.write(path, &FileAccess::read(&earlier.files, path).unwrap()).unwrap();
     window.chord("F3", 0);
     let spaces = window.value("[Spaces]");
     window.chord("F5", 10);
     assert!(spaces >= 29 && window.value("[Spaces]") <= spaces + 1);
     assert!(
-        Host::read(&window.files, Path::new("aside.txt")).unwrap().ends_with(b"release SPACE\n")
+        FileAccess::read(&window.files, Path::new("aside.txt"))
+            .unwrap()
+            .ends_with(b"release SPACE\n")
     );
     window.click("Undo");
     assert_eq!((window.last_field(), window.recording().as_str()), (100, PLAYED));

@@ -8,7 +8,7 @@ mod saving;
 
 use std::path::Path;
 
-use cyclescope_debugger::Host;
+use cyclescope_debugger::FileAccess;
 use cyclescope_expr::State;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
@@ -55,7 +55,7 @@ fn a_layout_of_version_1_opens_whole_and_a_later_one_is_left_alone() {
     let path = Path::new("kept/layout.json");
     files.write(path, b"{\"version\": 2}").unwrap();
     Controller::new(&mut files.load(None).unwrap(), &mut files.clone()).close();
-    assert_eq!(Host::read(&files, path).unwrap(), b"{\"version\": 2}");
+    assert_eq!(FileAccess::read(&files, path).unwrap(), b"{\"version\": 2}");
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn states_captures_reset_and_dropped_files_work_from_their_keys() {
         (4, Mode::Playing)
     );
     window.key(Modifiers::NONE, Key::F12);
-    assert_eq!(Host::read(&window.files, Path::new("new.png")).unwrap(), window.pixels());
+    assert_eq!(FileAccess::read(&window.files, Path::new("new.png")).unwrap(), window.pixels());
     window.key(Modifiers::SHIFT, Key::F12);
     assert!(window.shows("the disk is full"));
     window.key(Modifiers::CTRL, Key::F2);

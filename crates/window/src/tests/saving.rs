@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cyclescope_debugger::Host;
+use cyclescope_debugger::FileAccess;
 
 use super::harness::{PROGRAM, Window};
 use crate::controller::Mode;
@@ -127,7 +127,7 @@ fn loading_again_or_opening_another_program_sets_the_input_aside() {
     for leave in [restart, open] {
         let mut window = played();
         leave(&mut window);
-        let aside = Host::read(&window.files, Path::new("aside.txt")).unwrap();
+        let aside = FileAccess::read(&window.files, Path::new("aside.txt")).unwrap();
         assert!(window.value("cycles") == 0 && aside.ends_with(b"10 release SPACE\n"));
     }
 }
