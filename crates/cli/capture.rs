@@ -5,7 +5,7 @@ use std::io::{BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cyclescope_machine::{Artifacts, Model, Picture};
+use cyclescope_machine::{Artifacts, Geometry, Machine, Model, Picture};
 
 use crate::files::{self, Saving};
 
@@ -38,6 +38,7 @@ pub(crate) struct Gif {
     encoder: gif::Encoder<BufWriter<File>>,
     artifacts: Artifacts,
     model: Model,
+    geometry: Geometry,
     palette: Vec<[u8; 3]>,
     fields: u64,
     /// The latest frame that was written.
@@ -90,20 +91,21 @@ fn deliver(path: &Path, mut file: File) -> Result<()> {
 }
 
 impl Gif {
-    pub(crate) fn new(path: &Path, artifacts: Artifacts, model: Model) -> Result<Self> {
+    pub(crate) fn new(path: &Path, artifacts: Artifacts, machine: &Machine) -> Result<Self> {
+        let geometry = machine.picture().geometry();
         let file = BufWriter::new(tempfile::tempfile().with_context(|| name(path))?);
         let mut encoder =
-            gif::Encoder::new(file, Picture::WIDTH as u16, Picture::HEIGHT as u16, &[])?;
+            gif::Encoder::new(file, geometry.width as u16, geometry.height as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        let (palette, shown) = Default::default();
         Ok(Self {
             path: path.to_owned(),
             encoder,
             artifacts,
-            model,
-            palette,
+            model: machine.model(),
+            geometry,
+            palette: Vec::new(),
             fields: 0,
-            shown,
+            shown: Vec::new(),
             pending: None,
         })
     }
@@ -152,16 +154,15 @@ impl Gif {
             .map(|(at, own)| if self.shown.get(at) == Some(own) { clear } else { *own });
         let mut palette = self.palette.concat();
         palette.resize(3 * PALETTE_SIZE, 0);
-        let (width, height) = (Picture::WIDTH as u16, Picture::HEIGHT as u16);
         let mut frame = gif::Frame::from_palette_pixels(
-            width,
-            height,
+            self.geometry.width as u16,
+            self.geometry.height as u16,
             Vec::from_iter(changed),
             palette,
             Some(clear),
         );
-        (frame.delay, frame.dispose) =
-            ((end - start).max(LEAST_CENTISECONDS) as u16, gif::DisposalMethod::Keep);
+        frame.delay = (end - start).max(LEAST_CENTISECONDS) as u16;
+        frame.dispose = gif::DisposalMethod::Keep;
         self.shown = pixels;
         Ok(self.encoder.write_frame(&frame)?)
     }

@@ -74,6 +74,16 @@ pub(crate) struct Ready {
     pub(crate) inputs: Vec<PathBuf>,
 }
 
+impl Ready {
+    /// Refuses a window for a machine that has nothing to show in one.
+    pub(crate) fn require_picture(&self, remedy: &str) -> Result<()> {
+        if self.session.machine().model().is_bare() {
+            bail!("a bare machine has no picture for a window; {remedy}");
+        }
+        Ok(())
+    }
+}
+
 impl Running {
     /// Loads the program and runs it to its start, or gives the finding that it does not get there.
     /// Every option is tried first, so that a mistake does not cost a run.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use cyclescope_debugger::{Debugger, FileAccess, Playthrough};
-use cyclescope_machine::{Model, Picture};
+use cyclescope_machine::{Machine, Picture};
 use cyclescope_measure::{Plan, Run};
 use cyclescope_runner::Script;
 use cyclescope_text::printable;
@@ -28,7 +28,6 @@ struct CommandLineHost<'a> {
     is_profiled: bool,
     is_recorded: bool,
     debugger_files: DebuggerFiles,
-    model: Model,
     /// The files to watch, as they were when they were last read.
     watched: Vec<(PathBuf, Stamp)>,
     /// The stamps at the latest check, if they differed from those in `watched`.
@@ -58,7 +57,6 @@ pub(crate) fn play(
             replacing: running.replacing.clone(),
             artifacts: ready.artifacts,
         },
-        model: ready.session.machine().model(),
         watched: Vec::new(),
         unsettled: None,
         capture,
@@ -131,7 +129,6 @@ impl CommandLineHost<'_> {
         self.watched = watched.map(|path| (path.clone(), stamp(path))).collect();
         self.debugger_files.inputs = self.watched.iter().map(|(path, _)| path.clone()).collect();
         self.debugger_files.artifacts = ready.artifacts;
-        self.model = ready.session.machine().model();
         program
     }
 }
@@ -152,6 +149,8 @@ impl WindowHost for CommandLineHost<'_> {
         let ready =
             running.prepare(&image).and_then(|ready| ready.map_err(|finding| anyhow!(finding)));
         let ready = ready.map_err(|error| terminal::error_text(&error))?;
+        let shown = ready.require_picture("use `cyclescope debug` or `cyclescope profile`");
+        shown.map_err(|error| terminal::error_text(&error.context(image.display().to_string())))?;
         self.running = running;
         self.image = image;
         Ok(self.program(&ready))
@@ -202,8 +201,8 @@ impl WindowHost for CommandLineHost<'_> {
         unused_path(&self.image, extension)
     }
 
-    fn start_gif(&mut self, path: &Path) -> Result<(), String> {
-        let gif = Gif::new(path, self.debugger_files.artifacts, self.model);
+    fn start_gif(&mut self, path: &Path, machine: &Machine) -> Result<(), String> {
+        let gif = Gif::new(path, self.debugger_files.artifacts, machine);
         self.window_gif.gif = Some(gif.map_err(|error| terminal::error_text(&error))?);
         Ok(())
     }

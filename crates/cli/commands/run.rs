@@ -56,12 +56,16 @@ impl Running {
             Ok(ready) => ready,
             Err(finding) => return Ok(Outcome::Finding(finding)),
         };
-        let (model, artifacts) = (ready.session.machine().model(), ready.artifacts);
-        if windowed && model.is_bare() {
-            bail!("a bare machine has no picture for a window; add --headless, or use `debug`");
+        let artifacts = ready.artifacts;
+        if windowed {
+            ready.require_picture("add --headless, or use `debug`")?;
         }
         let mut capture = Capture::default();
-        capture.gif = self.gif.as_ref().map(|path| Gif::new(path, artifacts, model)).transpose()?;
+        capture.gif = self
+            .gif
+            .as_ref()
+            .map(|path| Gif::new(path, artifacts, ready.session.machine()))
+            .transpose()?;
         capture.wav = self.wav.as_deref().map(Wav::new).transpose()?;
         let in_window =
             windowed.then(|| self.play_in_window(image, &ready, profiled, &mut capture)).flatten();

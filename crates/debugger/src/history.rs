@@ -271,7 +271,7 @@ impl History {
     ) -> Option<u64> {
         let count = self.checkpoints.partition_point(|checkpoint| checkpoint.tick < end);
         let may_matter = |index: &usize| match (wanted, self.checkpoints.get(index + 1)) {
-            (Some(wanted), Some(next)) => wanted.meets(&next.written),
+            (Some(wanted), Some(next)) => wanted.overlaps(&next.written),
             _ => true,
         };
         let index = (0..count).rev().find(may_matter)?;

@@ -13,7 +13,7 @@ use crate::moment::{Edit, Tracking};
 use crate::observer::{Event, Filter, StepRecord};
 use crate::points::{Change, watch_writes, writes};
 use crate::stack_frame::StackFrame;
-use crate::written::Written;
+use crate::written::{Written, folded};
 
 /// What [`Debugger::who`] asks about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,8 @@ use crate::written::Written;
 pub enum Subject {
     /// Memory as the CPU sees it, or a register, whose changes alone count.
     Place(Location),
-    /// A byte of RAM as video sees it.
-    Ram(u16),
+    /// The byte of RAM at a physical address.
+    Ram(u32),
 }
 
 /// One step's or one edit's write.
@@ -122,11 +122,11 @@ impl Debugger {
         let mut wanted = Written::default();
         let location = match subject {
             Subject::Place(location) => location,
-            Subject::Ram(address) => Location::Memory(address, 1),
+            Subject::Ram(address) => Location::Memory(folded(address), 1),
         };
         match subject {
             Subject::Place(_) => watch_writes(&mut filter, location),
-            Subject::Ram(address) => filter.add(Event::RamWrite, [address]),
+            Subject::Ram(address) => filter.add(Event::RamWrite, [folded(address)]),
         }
         location.addresses().for_each(|address| wanted.insert(address));
         let wanted = matches!(location, Location::Memory(..)).then_some(&wanted);
@@ -202,7 +202,7 @@ impl Debugger {
             }
             Subject::Ram(address) => {
                 let write = writes(stepped).find(|cycle| cycle.ram_address == Some(address))?;
-                let location = Location::Memory(address, 1);
+                let location = Location::Memory(folded(address), 1);
                 let old = write.old;
                 let new = write.data;
                 (Change { location, old: vec![old], new: vec![new] }, write.cycle)

@@ -11,13 +11,13 @@ use cyclescope_machine::{Access, BusCycle, Machine, Observer, UnsupportedOperati
 use cyclescope_measure::Counter;
 
 use crate::moment::{MachineState, Tracking, is_met};
-use crate::written::Written;
+use crate::written::{Written, folded};
 
 /// An event at an address that a filter can select.
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     Bus(Access),
-    /// A write to this address as video sees RAM.
+    /// A write to RAM at this [`folded`] physical address.
     RamWrite,
     /// PC arriving.
     Arrival,
@@ -136,7 +136,7 @@ pub(crate) type Listener<'a> = dyn FnMut(&StepRecord, &Machine, &Tracking) -> Co
 /// What is recorded when time first passes, and not when it is replayed.
 #[derive(Clone, Default)]
 pub(crate) struct Records {
-    /// The addresses written since the latest checkpoint, both as the CPU and as video sees them.
+    /// The addresses written since the latest checkpoint, both the CPU's and the physical ones.
     pub(crate) written: Written,
     pub(crate) counter: Option<Counter>,
 }
@@ -204,7 +204,7 @@ impl Observer for RunObserver<'_> {
 
     #[inline]
     fn on_cycle(&mut self, cycle: BusCycle) {
-        let in_ram = cycle.ram_address.unwrap_or(cycle.address);
+        let in_ram = cycle.ram_address.map_or(cycle.address, folded);
         if let Some(records) = self.records.as_mut().filter(|_| cycle.access == Access::Write) {
             records.written.insert(cycle.address);
             records.written.insert(in_ram);

@@ -2,6 +2,13 @@
 
 const WORDS: usize = 0x1_0000 / 64;
 
+/// The 16 bits by which sets and filters know a physical address. Two addresses may share them,
+/// which only makes a search look at more steps.
+#[inline]
+pub(crate) fn folded(physical: u32) -> u16 {
+    physical as u16
+}
+
 /// A set that is quick to add to.
 #[derive(Clone)]
 pub(crate) struct Written(Box<[u64; WORDS]>);
@@ -29,7 +36,7 @@ impl Written {
         packed.words().for_each(|(index, word)| self.0[index] |= word);
     }
 
-    pub(crate) fn meets(&self, packed: &Packed) -> bool {
+    pub(crate) fn overlaps(&self, packed: &Packed) -> bool {
         packed.words().any(|(index, word)| self.0[index] & word != 0)
     }
 

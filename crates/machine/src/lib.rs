@@ -58,4 +58,4 @@ pub use run::Stop;
 pub use sam::{Rate, Sam};
 pub use snapshot::Snapshot;
 pub use unsupported::UnsupportedOperation;
-pub use video::{Artifacts, Beam, Picture, PixelSource, VideoMode};
+pub use video::{Artifacts, Beam, Geometry, Picture, PixelSource, VideoMode};

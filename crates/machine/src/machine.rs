@@ -133,7 +133,7 @@ impl Machine {
         self.board.memory.is_device(address)
     }
 
-    /// All 64K of RAM as video sees it, with $FF where none is fitted.
+    /// The RAM by physical address, with $FF where none is fitted. It has at least 64K.
     pub fn ram(&self) -> &[u8] {
         self.board.memory.ram()
     }
@@ -178,8 +178,8 @@ impl Machine {
         Beam::at(self.tick(), self.model)
     }
 
-    /// What a pixel of the 256x192 picture would show if the mode stayed as it is now.
-    pub fn pixel_source(&self, x: u8, y: u8) -> Option<PixelSource> {
+    /// What a pixel inside the border would show if the mode stayed as it is now.
+    pub fn pixel_source(&self, x: usize, y: usize) -> Option<PixelSource> {
         self.board.video.source_in_current_mode(x, y, &self.board.memory)
     }
 

@@ -135,7 +135,7 @@ impl Memory {
         self.read_index(address).map(|index| self.bytes[index])
     }
 
-    /// The RAM that a write reaches, by its address as video sees it.
+    /// The RAM that a write reaches, by its physical address.
     pub(crate) fn write_index(&self, address: u16) -> Option<usize> {
         self.ram_index(address).filter(|&index| index < BASIC)
     }
@@ -259,7 +259,7 @@ impl Memory {
         }
     }
 
-    /// saved::Mapping to the Dragon 64's second ROM, if there is one, or back.
+    /// Switches to the Dragon 64's second ROM, if there is one, or back.
     pub(crate) fn select_second_rom(&mut self, second: bool) {
         let half = if second && self.rom.len() > ROM_SIZE { ROM_SIZE } else { 0 };
         if std::mem::replace(&mut self.rom_half, half) != half {

@@ -69,8 +69,8 @@ pub struct BusCycle {
     pub data: u8,
     /// For a write, what a read would have given just before. Otherwise `data`.
     pub old: u8,
-    /// For a write that RAM took, the address as video sees it.
-    pub ram_address: Option<u16>,
+    /// For a write that RAM took, the physical address: its place in the RAM chips.
+    pub ram_address: Option<u32>,
 }
 
 /// The board, with an observer on its bus.
@@ -111,7 +111,7 @@ impl<O: Observer> Bus for ObservedBoard<'_, O> {
         let index = memory.plain_write_index(address).or_else(|| memory.write_index(address));
         let old = memory.read_plain(address).unwrap_or_else(|| self.board.peek(address));
         self.board.write(address, data);
-        let (cycle, ram_address) = (self.board.clock.cycle, index.map(|index| index as u16));
+        let (cycle, ram_address) = (self.board.clock.cycle, index.map(|index| index as u32));
         self.observer.on_cycle(BusCycle {
             cycle,
             access: Access::Write,

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use cyclescope_host::{Gamepads, Speaker};
-use cyclescope_machine::Picture;
 use cyclescope_runner::Ending;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -84,10 +83,11 @@ impl<'a> App<'a> {
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), WindowError> {
         let [width, height] = self.controller.layout.size;
+        let geometry = self.controller.geometry();
         let attributes = Window::default_attributes()
             .with_title("cyclescope")
             .with_inner_size(LogicalSize::new(width, height))
-            .with_min_inner_size(LogicalSize::new(Picture::WIDTH as u32, Picture::HEIGHT as u32));
+            .with_min_inner_size(LogicalSize::new(geometry.width as u32, geometry.height as u32));
         let window = event_loop.create_window(attributes).map_err(display_error)?;
         self.renderer = Some(Renderer::new(Canvas::new(event_loop, window)?)?);
         match Speaker::open() {
@@ -100,9 +100,11 @@ impl<'a> App<'a> {
     fn draw(&mut self) -> Result<(), WindowError> {
         let Self { renderer: Some(renderer), panels, controller, .. } = self else { return Ok(()) };
         let revision = (controller.revision, controller.layout.clone());
-        let delay = renderer.draw(&panels.screen_pixels(controller), |ui, screen| {
-            panels.show(ui, controller, screen)
-        })?;
+        let delay = renderer.draw(
+            controller.geometry(),
+            &panels.screen_pixels(controller),
+            |ui, screen| panels.show(ui, controller, screen),
+        )?;
         self.next_draw = Instant::now().checked_add(delay);
         self.awaits_frame = false;
         if revision != (controller.revision, controller.layout.clone()) {

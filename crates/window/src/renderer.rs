@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use cyclescope_machine::Picture;
+use cyclescope_machine::Geometry;
 use egui::{TextureId, Ui, ViewportId};
 use egui_wgpu::{RendererOptions, ScreenDescriptor};
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
@@ -30,7 +30,8 @@ impl Renderer {
         let size = canvas.fit();
         let surface =
             SurfaceTexture::new(size.width.max(1), size.height.max(1), Arc::clone(window));
-        let pixels = PixelsBuilder::new(Picture::WIDTH as u32, Picture::HEIGHT as u32, surface)
+        // The first frame gives the picture its size.
+        let pixels = PixelsBuilder::new(1, 1, surface)
             // egui samples textures without gamma, and would darken an sRGB one.
             .texture_format(wgpu::TextureFormat::Rgba8Unorm)
             .build()
@@ -91,9 +92,11 @@ impl Renderer {
     /// want another.
     pub(crate) fn draw(
         &mut self,
+        geometry: Geometry,
         rgba: &[u8],
         mut panels: impl FnMut(&mut Ui, TextureId),
     ) -> Result<Duration, WindowError> {
+        self.resize_picture(geometry)?;
         self.pixels.frame_mut().copy_from_slice(rgba);
         let context = self.input.egui_ctx().clone();
         let output = context
@@ -109,6 +112,17 @@ impl Renderer {
             self.painter.free_texture(id);
         }
         Ok(delay.unwrap_or(Duration::MAX))
+    }
+
+    fn resize_picture(&mut self, geometry: Geometry) -> Result<(), WindowError> {
+        let (width, height) = (geometry.width as u32, geometry.height as u32);
+        if (self.pixels.texture().width(), self.pixels.texture().height()) != (width, height) {
+            self.pixels.resize_buffer(width, height).map_err(|_| WindowError::NoDriver)?;
+            let view = self.pixels.texture().create_view(&wgpu::TextureViewDescriptor::default());
+            let (device, filter) = (self.pixels.device(), wgpu::FilterMode::Nearest);
+            self.painter.update_egui_texture_from_wgpu_texture(device, &view, filter, self.screen);
+        }
+        Ok(())
     }
 
     fn paint(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cyclescope_debugger::{FileAccess, Playthrough};
-use cyclescope_machine::Picture;
+use cyclescope_machine::{Machine, Picture};
 
 use crate::program::Program;
 
@@ -28,8 +28,8 @@ pub trait WindowHost {
     fn kept_file(&self, name: &str) -> Option<PathBuf>;
     /// A new name for a capture with this extension.
     fn unused_path(&self, extension: &str) -> PathBuf;
-    /// Starts a GIF of the fields that follow.
-    fn start_gif(&mut self, path: &Path) -> Result<(), String>;
+    /// Starts a GIF of the machine's next fields.
+    fn start_gif(&mut self, path: &Path, machine: &Machine) -> Result<(), String>;
     /// Writes that GIF.
     fn finish_gif(&mut self) -> Result<(), String>;
     /// Passes on a notice that should outlast the window.

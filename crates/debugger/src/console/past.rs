@@ -41,14 +41,20 @@ pub(super) fn who(context: &mut Context) -> Outcome {
     Ok(())
 }
 
-fn coordinates(context: &Context, text: &str) -> Outcome<(u8, u8)> {
+fn coordinates(context: &Context, text: &str) -> Outcome<(usize, usize)> {
     let (x, y) = text.split_once(',').unwrap_or(syntax::first_word(text));
     if y.trim().is_empty() {
         return refuse("give the pixel's X and Y, such as `who pixel 128 96`");
     }
-    match (context.debugger.evaluate(x)?, context.debugger.evaluate(y)?) {
-        (x @ 0..256, y @ 0..192) => Ok((x as u8, y as u8)),
-        (x, y) => refuse(format!("{x},{y} is off the picture; X runs from 0 to 255, and Y to 191")),
+    let (x, y) = (context.debugger.evaluate(x)?, context.debugger.evaluate(y)?);
+    let geometry = context.debugger.session().machine().picture().geometry();
+    match (usize::try_from(x), usize::try_from(y)) {
+        (Ok(x), Ok(y)) if geometry.is_inside(x, y) => Ok((x, y)),
+        _ => refuse(format!(
+            "{x},{y} is off the picture; X runs from 0 to {}, and Y to {}",
+            geometry.inner_width - 1,
+            geometry.inner_height - 1
+        )),
     }
 }
 

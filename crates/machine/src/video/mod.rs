@@ -3,6 +3,7 @@
 mod beam;
 mod counter;
 mod font;
+mod geometry;
 mod mode;
 mod pattern;
 mod picture;
@@ -11,6 +12,7 @@ mod source;
 mod vdg;
 
 pub use beam::Beam;
+pub use geometry::Geometry;
 pub use mode::VideoMode;
 pub use picture::{Artifacts, Picture};
 pub(crate) use renderer::Video;

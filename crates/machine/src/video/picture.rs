@@ -1,5 +1,6 @@
 //! A finished field, and how a television colours it.
 
+use super::geometry::Geometry;
 use super::pattern::{BLACK, Colour, FINE_BLACK, FINE_BUFF};
 use super::source::{LineSource, PixelSource};
 use crate::saved;
@@ -39,7 +40,7 @@ pub enum Artifacts {
     Red,
 }
 
-/// One field: the 256x192 picture at (32, 24), inside its border.
+/// One field, with its border.
 #[derive(Clone)]
 pub struct Picture {
     rows: Vec<[Colour; Self::WIDTH]>,
@@ -67,19 +68,15 @@ impl PartialEq for Picture {
 impl Eq for Picture {}
 
 impl Picture {
-    /// Pixels across.
-    pub const WIDTH: usize = 320;
-    /// Pixels down.
-    pub const HEIGHT: usize = 240;
-    /// The first column inside the border.
-    pub const LEFT: usize = 32;
-    /// The first row inside the border.
-    pub const TOP: usize = 24;
-    const LINES: usize = Self::HEIGHT - 2 * Self::TOP;
+    pub(super) const WIDTH: usize = Geometry::VDG.width;
+    pub(super) const HEIGHT: usize = Geometry::VDG.height;
+    pub(super) const LEFT: usize = Geometry::VDG.left;
+    pub(super) const TOP: usize = Geometry::VDG.top;
+    const LINES: usize = Geometry::VDG.inner_height;
 
-    /// Its width and height in pixels.
-    pub fn size(&self) -> (usize, usize) {
-        (Self::WIDTH, self.rows.len())
+    /// Its size, which is the same for every picture of one machine.
+    pub fn geometry(&self) -> Geometry {
+        Geometry::VDG
     }
 
     pub(super) fn black() -> Self {
@@ -115,9 +112,9 @@ impl Picture {
         self.sources[..lines].copy_from_slice(&newer.sources[..lines]);
     }
 
-    /// What a pixel of the 256x192 picture showed, going by the mode as its line began.
-    pub fn source(&self, x: u8, y: u8) -> Option<PixelSource> {
-        self.sources.get(usize::from(y)).map(|line| line.pixel(x))
+    /// What a pixel inside the border showed, going by the mode as its line began.
+    pub fn source(&self, x: usize, y: usize) -> Option<PixelSource> {
+        self.geometry().is_inside(x, y).then(|| self.sources[y].pixel(x))
     }
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [Colour; Self::WIDTH] {

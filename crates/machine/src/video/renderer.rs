@@ -71,14 +71,14 @@ impl Video {
 
     pub(crate) fn source_in_current_mode(
         &self,
-        x: u8,
-        y: u8,
+        x: usize,
+        y: usize,
         memory: &Memory,
     ) -> Option<PixelSource> {
         let mut first = self.line_source(memory);
         first.counter.field_sync(memory.sam().video_base());
-        let line = (0..y).fold(first, |line, _| line.next());
-        (usize::from(y) < ACTIVE_LINES.len()).then(|| line.pixel(x))
+        let line = || (0..y).fold(first, |line, _| line.next());
+        self.picture().geometry().is_inside(x, y).then(|| line().pixel(x))
     }
 
     fn line_source(&self, memory: &Memory) -> LineSource {

@@ -8,8 +8,8 @@ use crate::saved;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PixelSource {
-    /// The byte's address, as video sees RAM.
-    pub ram_address: u16,
+    /// The byte's physical address: its place in the RAM chips.
+    pub ram_address: u32,
     /// Its bits that decide the pixel: all of them for a character.
     pub bits: u8,
 }
@@ -23,8 +23,8 @@ pub(super) struct LineSource {
 }
 
 impl LineSource {
-    pub(super) fn pixel(mut self, x: u8) -> PixelSource {
-        let (x, width) = (usize::from(x), self.pins.byte_width());
+    pub(super) fn pixel(mut self, x: usize) -> PixelSource {
+        let width = self.pins.byte_width();
         self.counter.skip(x / width);
         let bit = x % width * 8 / width;
         let bits = match (self.pins.graphics(), self.pins.two_colours()) {
@@ -32,7 +32,7 @@ impl LineSource {
             (true, false) => 0xC0 >> (bit & !1),
             (false, _) => 0xFF,
         };
-        PixelSource { ram_address: self.counter.address() & self.address_mask, bits }
+        PixelSource { ram_address: (self.counter.address() & self.address_mask).into(), bits }
     }
 
     /// The next line's, if no mode changes.

@@ -66,7 +66,7 @@ impl Controller<'_> {
             None => {
                 let path = self.host.unused_path("gif");
                 self.host
-                    .start_gif(&path)
+                    .start_gif(&path, self.program.debugger.session().machine())
                     .map(|()| format!("Recording {}", self.gif.insert(path).display()))
             }
         };

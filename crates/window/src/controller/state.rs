@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use cyclescope_debugger::{Debugger, Playthrough, Point, Trigger};
+use cyclescope_machine::Geometry;
 use cyclescope_runner::Session;
 
 use super::comparison::{Comparison, Unplayed};
@@ -108,6 +109,11 @@ impl<'a> Controller<'a> {
     pub(crate) fn show_code(&mut self, address: u16) {
         self.loaded.focus = Some(address);
         self.layout.open.insert(Pane::Source);
+    }
+
+    /// The size of the machine's pictures.
+    pub(crate) fn geometry(&self) -> Geometry {
+        self.session().machine().picture().geometry()
     }
 
     /// Puts a line in the status bar, and in the log.

@@ -1,7 +1,7 @@
 //! The beam view: each part of the screen in the colour of the routine that ran as it was drawn.
 
 use cyclescope_debugger::RoutineSpan;
-use cyclescope_machine::{Beam, Picture};
+use cyclescope_machine::Beam;
 use egui::Vec2;
 
 use super::widgets::routine_colour;
@@ -23,7 +23,8 @@ pub(super) struct BeamView {
 impl BeamView {
     pub(super) fn paint(&mut self, controller: &mut Controller, rgba: &mut [u8]) {
         self.refresh(controller);
-        for (y, row) in rgba.chunks_mut(4 * Picture::WIDTH).enumerate() {
+        let geometry = controller.geometry();
+        for (y, row) in rgba.chunks_mut(4 * geometry.width).enumerate() {
             let mut latest = None;
             for (x, pixel) in row.chunks_mut(4).enumerate() {
                 let Some(span) = self.span_at(x, y).filter(|span| !span.is_idle) else {
@@ -32,7 +33,7 @@ impl BeamView {
                 latest.take_if(|(entry, _)| *entry != span.entry);
                 let (_, colour) =
                     *latest.get_or_insert_with(|| (span.entry, routine_colour(span.entry)));
-                let is_inside = (Picture::LEFT..Picture::WIDTH - Picture::LEFT).contains(&x);
+                let is_inside = (geometry.left..geometry.left + geometry.inner_width).contains(&x);
                 let tint = if is_inside { TINT } else { 256 };
                 for (own, added) in pixel.iter_mut().zip(colour.to_array()) {
                     *own = ((u32::from(*own) * (256 - tint) + u32::from(added) * tint) / 256) as u8;

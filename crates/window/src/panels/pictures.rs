@@ -1,7 +1,7 @@
 //! Memory as pictures: any address in any video mode, and where two differ.
 
 use cyclescope_expr::State;
-use cyclescope_machine::{Picture, VideoMode};
+use cyclescope_machine::{Geometry, VideoMode};
 use egui::{
     Color32, ColorImage, DragValue, Grid, ScrollArea, TextureHandle, TextureOptions, Ui, Vec2,
 };
@@ -160,7 +160,11 @@ impl View {
             .chain(against)
             .map(screen)
             .collect::<Result<_, _>>()?;
-        let size = [256 * row_bytes / mode.row_bytes(), 192 * rows / mode.rows()];
+        let geometry = controller.geometry();
+        let size = [
+            geometry.inner_width * row_bytes / mode.row_bytes(),
+            geometry.inner_height * rows / mode.rows(),
+        ];
         let wanted = Some((mode, css, screens.clone()));
         let texture = self.texture.get_or_insert_with(|| {
             ui.ctx().load_texture("memory", ColorImage::example(), TextureOptions::NEAREST)
@@ -170,7 +174,7 @@ impl View {
                 mode.draw(bytes, css, machine.model()).to_rgba(controller.program.artifacts)
             };
             texture.set(
-                image(size, &Vec::from_iter(screens.iter().map(draw))),
+                image(size, geometry, &Vec::from_iter(screens.iter().map(draw))),
                 TextureOptions::NEAREST,
             );
             self.drawn = wanted;
@@ -180,10 +184,10 @@ impl View {
 }
 
 /// The corner of one picture. With a second, it is dimmed and their differences stand out.
-fn image([width, height]: [usize; 2], pictures: &[Vec<u8>]) -> ColorImage {
+fn image([width, height]: [usize; 2], geometry: Geometry, pictures: &[Vec<u8>]) -> ColorImage {
     let pixel = |index: usize| {
         let at =
-            4 * ((Picture::TOP + index / width) * Picture::WIDTH + Picture::LEFT + index % width);
+            4 * ((geometry.top + index / width) * geometry.width + geometry.left + index % width);
         let colour = |rgba: &Vec<u8>| Color32::from_rgb(rgba[at], rgba[at + 1], rgba[at + 2]);
         match (colour(&pictures[0]), pictures.get(1).map(colour)) {
             (own, None) => own,

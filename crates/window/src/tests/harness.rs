@@ -10,7 +10,7 @@ use cyclescope_assembler::{Loader, Options};
 use cyclescope_debugger::{Debugger, FileAccess, Playthrough, Sources};
 use cyclescope_expr::Expr;
 use cyclescope_image::{Image, LoadOptions, assemble_file};
-use cyclescope_machine::{Artifacts, Model, Picture};
+use cyclescope_machine::{Artifacts, Machine, Model, Picture};
 use cyclescope_measure::Plan;
 use cyclescope_runner::{Rom, Session, Setup};
 use egui::{Key, Modifiers, TextureId};
@@ -126,7 +126,7 @@ impl WindowHost for Files {
         format!("new.{extension}").into()
     }
 
-    fn start_gif(&mut self, _: &Path) -> Result<(), String> {
+    fn start_gif(&mut self, _: &Path, _: &Machine) -> Result<(), String> {
         Err("error: the disk is full".into())
     }
 
