@@ -66,6 +66,38 @@ fn a_map_or_a_list_from_an_earlier_build_is_not_used() {
 }
 
 #[test]
+fn an_old_map_with_a_new_time_is_known_by_the_routines_that_moved() {
+    let scratch = Scratch::new();
+    scratch.succeed("examples .");
+    for game in ["cavern", "meteors"] {
+        let is_ignored = || scratch.succeed("info game.rom").stderr.contains("ignoring game.map");
+        scratch.succeed(&format!("asm {game}.asm -o game.rom --map game.map"));
+        // Without its checksums the map is as lwasm writes it.
+        let map = String::from_utf8(scratch.read("game.map")).unwrap();
+        let map = Vec::from_iter(map.lines().filter(|line| !line.contains("crc32_"))).join("\n");
+        scratch.write("game.map", &map);
+        assert!(!is_ignored(), "{game}");
+
+        let source = String::from_utf8(scratch.read(&format!("{game}.asm"))).unwrap();
+        scratch.write("edited.asm", source.replacen("\nMainLoop", "\n nop\nMainLoop", 1));
+        scratch.succeed("asm edited.asm -o game.rom");
+        scratch.write("game.map", &map);
+        assert!(is_ignored(), "{game}");
+    }
+}
+
+#[test]
+fn a_map_that_is_a_little_older_than_its_program_gets_a_notice() {
+    let scratch = project();
+    scratch.succeed("asm new.asm -o game.bin");
+    scratch.write("game.map", old_map("game.bin"));
+    for (binary, is_doubted) in [(5, false), (700, true)] {
+        date(&scratch, &[("game.map", 0), ("game.bin", binary)]);
+        assert_eq!(scratch.succeed("info game.bin").stderr.contains("out of date"), is_doubted);
+    }
+}
+
+#[test]
 fn our_own_map_is_judged_by_its_checksums_at_any_age() {
     let scratch = project();
     scratch.succeed("asm old.asm -o game.bin --map game.map");

@@ -123,6 +123,13 @@ impl Image {
                     freshness::by_circumstance(&file, self, &beside, options, loader)
                 });
             let Err(reason) = verdict else {
+                if kept.is_empty() && freshness::is_doubtful(&file, self, options) {
+                    self.notices.push(format!(
+                        "{} is a little older than {}, so it may be out of date; build both again, or name it with --symbols if it is right",
+                        file.path.display(),
+                        self.path.display()
+                    ));
+                }
                 kept.push((trust, file));
                 continue;
             };

@@ -1,6 +1,6 @@
 //! Telling whether a symbol file is from the same build as the program.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,13 +9,15 @@ use cyclescope_machine::addresses::ROM_SIZE;
 
 use super::checksums::{self, is_padding};
 use super::file::{Listing, SymbolFile};
-use super::{Symbol, is_local};
+use super::{Symbol, is_local, shifted};
 use crate::file_name::extension;
 use crate::image::CARTRIDGE_WINDOW;
 use crate::{Contents, Format, Image, LoadOptions};
 
 /// A checkout or a copy writes files in any order, and zip files and FAT keep times to 2 seconds.
 const TIME_TOLERANCE: Duration = Duration::from_secs(2);
+/// An assembler writes its map right after the program, and a copy of both takes less than this.
+const SAME_BUILD_TIME: Duration = Duration::from_millis(100);
 /// Bounds the work on a damaged map.
 const MAX_SECTIONS: usize = 4096;
 const PROGRAM_EXTENSIONS: [&str; 9] =
@@ -132,7 +134,32 @@ pub(super) fn by_circumstance(
     if is_older && !is_copy && !file.is_hand_written {
         return Err(format!("it is older than {}", program.display()));
     }
-    Ok(())
+    by_calls(file, image)
+}
+
+/// For lwasm's map: whether the routines that the program calls are where it has them.
+fn by_calls(file: &SymbolFile, image: &Image) -> Result<(), String> {
+    if !is_from_lwasm(file) {
+        return Ok(());
+    }
+    let labels = BTreeSet::from_iter(file.symbols().map(|(_, symbol)| symbol.value as u16));
+    match shifted::first_moved_routine(&labels, &image.contents.memory(), image.entry) {
+        Some(first) => Err(format!("the program's routines from ${first:04X} on have moved since")),
+        None => Ok(()),
+    }
+}
+
+fn is_from_lwasm(file: &SymbolFile) -> bool {
+    let is_map = file.definitions.iter().all(|own| own.module.is_some());
+    is_map && file.listing.is_none() && file.sections.is_empty() && file.checksums.is_empty()
+}
+
+/// Whether lwasm's map was written so shortly before the program that either a quick second build
+/// or a slow copy could explain it.
+pub(super) fn is_doubtful(file: &SymbolFile, image: &Image, options: &LoadOptions) -> bool {
+    let doubtful = SAME_BUILD_TIME..=TIME_TOLERANCE;
+    is_from_lwasm(file)
+        && age(&file.path, &image.path, options).is_some_and(|age| doubtful.contains(&age))
 }
 
 /// For lwlink's map: whether its sections hold all the program, each loaded whole or not at all.

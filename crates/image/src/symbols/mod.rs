@@ -10,6 +10,7 @@ mod listed_sources;
 mod listing;
 mod merge;
 mod rows;
+mod shifted;
 mod values;
 
 use std::collections::{BTreeMap, HashMap};
