@@ -2,48 +2,65 @@
 
 use std::ops::Range;
 
+use cyclescope_m6809::{
+    Binary, Flow, IndexForm, Instruction, Mode, Opcode, Operand, Operation, Unary,
+};
 use cyclescope_machine::Machine;
 
-const BRA: u8 = 0x20;
-
-/// The addresses of the polling loop whose read is at `head`, if there is one.
+/// The addresses of the polling loop whose read is at `head`, if there is one. Such a loop is the
+/// read, perhaps a test of what was read, and a branch.
 #[inline]
 pub(super) fn polling_loop(machine: &Machine, head: u16) -> Option<Range<u16>> {
-    let byte = |offset: u16| machine.peek(head.wrapping_add(offset));
-    let opcode = byte(0);
-    // LDA, LDB, LDD and LDX; then TST, and the BITs and CMPs.
+    // This runs for every instruction, so most are turned away before they are decoded.
+    let opcode = Opcode::decode(machine.peek(head).into());
     let is_load =
-        matches!(opcode, 0x96 | 0xA6 | 0xB6 | 0xD6 | 0xE6 | 0xF6 | 0xDC | 0xFC | 0x9E | 0xBE);
-    let is_test = matches!(opcode, 0x0D | 0x6D | 0x7D | 0x9C | 0xBC)
-        || opcode >= 0x80 && opcode & 0x30 != 0 && matches!(opcode & 0x0F, 0x01 | 0x05);
-    if !is_load && !is_test {
+        matches!(opcode.operation(), Operation::Binary(Binary::Ld, _) | Operation::Load16(_));
+    let reads_memory = matches!(opcode.mode(), Mode::Direct | Mode::Extended | Mode::Indexed);
+    if !reads_memory || !(is_load || is_comparison(opcode.operation())) {
         return None;
     }
-    let mut length = match opcode & 0x30 {
-        0x30 => 3,
-        // An index that moves, or an accumulator as the offset, is a search.
-        0x20 if byte(1) >= 0x80 && byte(1) & 0x1F != 0x04 => return None,
-        _ => 2,
+    let decode = |address: u16| {
+        let bytes = [0, 1, 2, 3].map(|offset| machine.peek(address.wrapping_add(offset)));
+        Instruction::decode(address, &bytes)
     };
-    if is_load {
-        length += match byte(length) {
-            // ASL, ROL and TST of an accumulator; AND, BIT and CMP.
-            0x48 | 0x49 | 0x4D | 0x58 | 0x59 | 0x5D => 1,
-            0x81 | 0x84 | 0x85 | 0xC1 | 0xC4 | 0xC5 | 0x91 | 0xD1 => 2,
-            0x8C | 0xB1 | 0xF1 => 3,
-            _ => 0,
-        };
+    let read = decode(head).filter(has_fixed_address)?;
+    let mut branch = decode(read.end())?;
+    if is_load && tests_loaded_value(&branch) {
+        branch = decode(branch.end())?;
     }
-    if !(0x22..=0x2F).contains(&byte(length)) {
-        return None;
-    }
-    let loops_from =
-        |branch: u16| i16::from(byte(branch + 1).cast_signed()) == -2 - branch.cast_signed();
-    // Either the branch goes back, or it leaves and a BRA goes back.
-    let last = if loops_from(length) {
-        length
-    } else {
-        Some(length + 2).filter(|&next| byte(next) == BRA && loops_from(next))?
+    // Either the branch goes back, or it leaves and a jump goes back.
+    let last = match branch.flow(None) {
+        Flow::Branch(target) if target == head => branch,
+        Flow::Branch(_) => {
+            decode(branch.end()).filter(|next| next.flow(None) == Flow::Jump(Some(head)))?
+        }
+        _ => return None,
     };
-    Some(head..head.saturating_add(last + 2))
+    Some(head..last.end())
+}
+
+fn is_comparison(operation: Operation) -> bool {
+    matches!(
+        operation,
+        Operation::Binary(Binary::Cmp | Binary::Bit, _)
+            | Operation::Compare16(_)
+            | Operation::OnMemory(Unary::Tst)
+    )
+}
+
+fn tests_loaded_value(instruction: &Instruction) -> bool {
+    let is_test = matches!(
+        instruction.operation(),
+        Operation::OnAccumulator(Unary::Asl | Unary::Rol | Unary::Tst, _)
+            | Operation::Binary(Binary::And, _)
+    );
+    (is_test || is_comparison(instruction.operation())) && has_fixed_address(instruction)
+}
+
+/// A loop whose index moves, or has an accumulator as its offset, is a search. So is one that
+/// loads its own index, and follows a list.
+fn has_fixed_address(instruction: &Instruction) -> bool {
+    let Operand::Indexed(indexed) = instruction.operand else { return true };
+    let loads_index = indexed.base().map(Operation::Load16) == Some(instruction.operation());
+    !loads_index && !matches!(indexed.form, IndexForm::Step(_) | IndexForm::Accumulator(_))
 }
