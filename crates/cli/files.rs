@@ -109,22 +109,23 @@ fn append_to_stream(path: &Path, source: &mut dyn Read) -> io::Result<()> {
 
 fn replace(path: &Path, source: &mut dyn Read) -> io::Result<()> {
     let target = resolve(path)?;
-    let (directory, names) = (directory_of(&target), tempfile::Builder::new());
+    let directory = directory_of(&target);
+    // If a kill leaves the file behind, its name says whose bytes it has.
+    let prefix = String::from_iter(
+        target.file_name().unwrap_or_default().to_string_lossy().chars().take(40),
+    ) + ".";
+    let mut names = tempfile::Builder::new();
+    names.prefix(&prefix).suffix(".new");
     #[cfg(target_os = "linux")]
     if let Some((file, handle)) = nameless_file(directory) {
         use rustix::fs::{AtFlags, CWD, linkat};
         let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-        return match fill(&file, &target, source)? {
-            Replacement::Rename => Ok(names.make_in(directory, link)?.persist(&target)?),
-            Replacement::Overwrite => overwrite(&target, &file),
-        };
+        let replacement = fill(&file, &target, source)?;
+        return replacement.make(&target, &file, names.make_in(directory, link)?.into_temp_path());
     }
     // `tempfile` would make a file that only its owner can read, so it only picks the name.
-    let file = names.make_in(directory, |name| File::create_new(name))?;
-    match fill(file.as_file(), &target, source)? {
-        Replacement::Rename => file.persist(&target).map(drop).map_err(|failure| failure.error),
-        Replacement::Overwrite => overwrite(&target, file.as_file()),
-    }
+    let (file, name) = names.make_in(directory, |name| File::create_new(name))?.into_parts();
+    fill(&file, &target, source)?.make(&target, &file, name)
 }
 
 /// How a finished temporary file takes the place of the target.
@@ -132,6 +133,16 @@ enum Replacement {
     Rename,
     /// Renaming would lose the target's other names, its owner or its group.
     Overwrite,
+}
+
+impl Replacement {
+    /// `name` is that of `finished`, and goes only once the target has all its bytes.
+    fn make(self, target: &Path, finished: &File, name: tempfile::TempPath) -> io::Result<()> {
+        match self {
+            Self::Rename => Ok(name.persist(target)?),
+            Self::Overwrite => overwrite(target, finished),
+        }
+    }
 }
 
 fn fill(mut file: &File, target: &Path, source: &mut dyn Read) -> io::Result<Replacement> {
