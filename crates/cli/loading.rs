@@ -70,7 +70,8 @@ impl Project {
         let settings = settings::beside(image).filter(|_| example.is_none());
         let mut defaults = settings.as_deref().map(settings::read).transpose()?.unwrap_or_default();
         if given.load.is_none() && defaults.load.is_some() && has_own_addresses(image) {
-            (defaults.load, defaults.exec) = (None, None);
+            defaults.load = None;
+            defaults.exec = None;
         }
         Ok(Self {
             path: example.map_or_else(|| image.to_owned(), Example::source),
@@ -91,10 +92,12 @@ impl Project {
     }
 
     fn image_quietly(&self) -> Result<Image> {
-        let Loading { load, exec, file, symbols, .. } = self.options.clone();
         let mut options = LoadOptions::default();
         options.assembler = self.assembler_options();
-        (options.load, options.exec, options.file, options.symbols) = (load, exec, file, symbols);
+        options.load = self.options.load;
+        options.exec = self.options.exec;
+        options.file.clone_from(&self.options.file);
+        options.symbols.clone_from(&self.options.symbols);
         options.possible_symbols.clone_from(&self.possible_symbols);
         options.is_bare = self.options.machine == Some(Model::Bare);
         options.times = Some(file_times);

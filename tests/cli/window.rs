@@ -239,3 +239,18 @@ fn without_a_library_driver_or_server_it_names_the_cause_and_runs_headless() {
         assert_mentions(&finished.stdout, &["5 fields"]);
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb, ImageMagick and a Vulkan driver"]
+fn a_project_that_changes_to_the_bare_machine_is_refused_and_the_old_program_stays() {
+    let (desktop, scratch) = (Desktop::new(), Scratch::with_source(PROGRAM));
+    scratch.write("cyclescope.toml", "");
+    let mut command = scratch.command("run t.asm");
+    let _window =
+        Running(command.env("DISPLAY", &desktop.display).stdout(Stdio::null()).spawn().unwrap());
+    wait_until("the screen shows", || desktop.count(GREEN) == 512 * 384);
+    scratch.write("cyclescope.toml", "machine = \"bare\"\n");
+    wait_until("the error takes room from the old program", || {
+        (1..512 * 384).contains(&desktop.count(GREEN))
+    });
+}

@@ -7,7 +7,7 @@ struct Block {
     line: usize,
     is_reached: bool,
     holds: bool,
-    /// Whether this arm or an earlier one held.
+    /// Whether the condition of this arm, or of an earlier one, was true.
     has_held: bool,
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct Cursor {
 struct Section {
     /// Where the section continues, if this pass has already visited it.
     paused: Option<Cursor>,
-    /// Where it ended on the last pass.
+    /// Where the section ended on the last pass.
     end: Option<Cursor>,
 }
 

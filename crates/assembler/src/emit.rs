@@ -44,7 +44,7 @@ impl Row {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Output {
-    /// Parallel to the lines read.
+    /// One for each line that was read.
     pub rows: Vec<Row>,
     pub bytes: Vec<u8>,
     pub entry: Option<u16>,
@@ -72,9 +72,11 @@ impl Program {
     fn emit_line(&mut self, line: usize, output: &mut Output) -> Outcome {
         let statement = &mut self.statements[line];
         let action = std::mem::take(&mut statement.action);
-        let (place, size, direct_page) =
-            (statement.address, statement.size as usize, statement.direct_page);
-        let (bytes, start) = (&mut output.bytes, output.rows.last().map_or(0, |row| row.bytes.end));
+        let place = statement.address;
+        let size = statement.size as usize;
+        let direct_page = statement.direct_page;
+        let bytes = &mut output.bytes;
+        let start = output.rows.last().map_or(0, |row| row.bytes.end);
         bytes.truncate(start);
         if start + size > limits::OUTPUT {
             let cause = format!("the output passes the limit of {} MiB", limits::OUTPUT >> 20);

@@ -45,7 +45,7 @@ impl Program {
 
     pub(crate) fn evaluate(&mut self, mut current: Expression) -> Evaluation {
         let mut obstacle = None;
-        // Past the limit nothing is known, and the next check of the limits says why.
+        // Past the limit on work every value is unknown. The next check of the limits reports that.
         if self.spent.steps > limits::STEPS {
             return Evaluation { value: Value::Unknown, obstacle };
         }
@@ -108,7 +108,9 @@ impl Program {
                     (value, blame(Reason::DivisionByZero, current.span).filter(|_| failed))
                 }
                 Term::Choose => {
-                    let (that, this, condition) = (self.pop(), self.pop(), self.pop());
+                    let that = self.pop();
+                    let this = self.pop();
+                    let condition = self.pop();
                     let choose = |condition| if condition != 0 { this } else { that };
                     (condition.known().map_or(Value::Unknown, choose), None)
                 }

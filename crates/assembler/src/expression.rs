@@ -33,7 +33,7 @@ pub(crate) enum Reason {
     Unplaced,
 }
 
-/// The first thing that kept a value from being known.
+/// The first reason why an expression has no value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Obstacle {
     pub reason: Reason,

@@ -25,7 +25,7 @@ impl Span {
 pub(crate) enum Severity {
     Warning,
     Error,
-    /// An error after which going on would only add noise.
+    /// An error that stops assembly, since later errors would only follow from it.
     Fatal,
     /// A limit was reached, so no time may be spent on another attempt.
     Limit,

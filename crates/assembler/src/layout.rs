@@ -51,7 +51,7 @@ impl Program {
             Action::Block { extent, .. } => extent.amount(),
             _ => return,
         };
-        // Catching up only shortens some instructions, so it must never use up the limit on steps.
+        // This extra pass only shortens some instructions, so it is skipped near the limit on work.
         if self.spent.steps > limits::STEPS / 4 || self.tentative(awaited).is_none() {
             return;
         }

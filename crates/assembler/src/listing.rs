@@ -40,7 +40,8 @@ pub(crate) fn listing(source: &Transcript, output: &Output) -> String {
             _ => String::new(),
         };
         let (name, number) = origin(source, index);
-        let (name, text) = (text::printable(&name), expand_tabs(source.text(index)));
+        let name = text::printable(&name);
+        let text = expand_tabs(source.text(index));
         listing += &format!("{left:<22}({name:>17.17}):{number:05} {cycles:<8}{text}\n");
         listing.extend(chunks.map(|bytes| format!("     {bytes}\n")));
     }

@@ -97,7 +97,7 @@ pub(crate) struct LimitUsage {
 pub(crate) struct Program {
     pub dialect: Dialect,
     pub source: Transcript,
-    /// Parallel to `source.lines`.
+    /// One for each of `source.lines`.
     pub statements: Vec<Statement>,
     pub terms: Vec<Term>,
     pub symbols: Symbols,

@@ -91,7 +91,9 @@ impl<'a, 'b, A> Reader<'a, 'b, A> {
             let all_text = &mut program.source.all_text;
             let text = all_text.len() as u32..(all_text.len() + line.len()) as u32;
             all_text.extend_from_slice(line);
-            let (file, number, call) = (frame.body.file, frame.number, frame.call);
+            let file = frame.body.file;
+            let number = frame.number;
+            let call = frame.call;
             program.open(Line { text, file, number, call });
             program.spent.text += written.len().max(line.len());
             if is_too_long {
@@ -160,7 +162,7 @@ impl<'a, 'b, A> Reader<'a, 'b, A> {
         let source = &program.source;
         let including = &source.files[source.lines[program.line()].file as usize];
         let file = self.finder.find(name, span, [including, &source.files[0]])?;
-        // Each look-up handles the whole path, however short the line.
+        // Finding a file takes work for its whole path, so that counts towards the limit on text.
         program.spent.text += name.len() + file.path.as_os_str().len();
         let index = self.file_index(&file, program);
         Ok((file, index))
@@ -174,7 +176,8 @@ impl<'a, 'b, A> Reader<'a, 'b, A> {
     }
 
     fn enter(&mut self, body: Body, call: Option<usize>, arguments: Option<Rc<A>>, is_macro: bool) {
-        let (number, call) = (body.base_number, call.map(|call| call as u32));
+        let number = body.base_number;
+        let call = call.map(|call| call as u32);
         self.frames.push(Frame { body, position: 0, number, call, arguments, is_macro });
     }
 

@@ -90,7 +90,7 @@ impl<'a> Scanner<'a> {
         Word { text: &self.line[start..self.position], span }
     }
 
-    /// Complains that `what` is not next.
+    /// The fault that `what` was expected here.
     pub(crate) fn expected(&self, what: &str, remedy: &str) -> Fault {
         let next = { *self }.take_field();
         let found = match self.peek() {

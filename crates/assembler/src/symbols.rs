@@ -79,7 +79,7 @@ pub(crate) struct Symbols {
     entries: Vec<Entry>,
     /// Keyed by the name with its scope appended, so that a look-up allocates nothing.
     by_name: HashMap<Box<[u8]>, SymbolId>,
-    /// The symbols that answer to any letter case, keyed in lower case.
+    /// The symbols that match in any letter case, keyed in lower case.
     by_folded_name: HashMap<Box<[u8]>, SymbolId>,
     key: Vec<u8>,
     /// The first definition of each name, in order.
@@ -104,12 +104,12 @@ impl Symbols {
         SymbolId(self.entries.len() as u32 - 1)
     }
 
-    /// An entry that no name leads to. `name` is for messages.
+    /// An entry that cannot be looked up by name. `name` is for messages.
     pub(crate) fn anonymous(&mut self, name: &[u8]) -> SymbolId {
         self.add(name, GLOBAL, true)
     }
 
-    /// Gives a value to the entry that references are `waiting` on, or else to a new one.
+    /// Gives a value to the entry `waiting`, which earlier lines refer to, or else to a new entry.
     pub(crate) fn define_anonymous(
         &mut self,
         waiting: Option<SymbolId>,
@@ -146,7 +146,7 @@ impl Symbols {
         self.find(name, scope).unwrap_or_else(|| self.bind_new(name, scope))
     }
 
-    /// Makes the name last looked for lead to a new entry.
+    /// Adds an entry for the name that was last looked up.
     fn bind_new(&mut self, name: &[u8], scope: Scope) -> SymbolId {
         let id = self.add(name, scope, false);
         self.by_name.insert(self.key[..].into(), id);

@@ -48,7 +48,7 @@ pub enum CallEnding {
 pub struct OpenCall(pub(crate) CallEnd<'static>);
 
 impl OpenCall {
-    /// Must hear of every step. Returns how the call ended, if that step ended it.
+    /// Must be called after every step. Returns how the call ended, if that step ended it.
     pub fn after_step(&mut self, step: Step, cpu: &Cpu) -> Option<CallEnding> {
         (cpu.is_running() && self.0.is_reached(step, &cpu.registers)).then(|| self.0.ending())
     }
@@ -109,7 +109,7 @@ impl<'a> CallEnd<'a> {
         Self { frame_bytes: kind.frame_bytes(), ..self }
     }
 
-    /// Must hear of every step, with the registers after it. Returns whether that ended the call.
+    /// Must be called with the registers after every step. Returns whether the call has ended.
     #[inline]
     pub fn is_reached(&mut self, step: Step, &Registers { pc, s, .. }: &Registers) -> bool {
         if matches!(step, Step::LoadStack | Step::MoveStack) {
@@ -187,7 +187,7 @@ impl<'a> CallEnd<'a> {
     }
 }
 
-/// The step as [`CallEnd`] should hear of it: `LEAS` from another register loads S.
+/// The step as [`CallEnd`] must be given it: `LEAS` from another register loads S.
 #[inline]
 pub fn stack_step(step: Step, instruction: &Instruction) -> Step {
     match (step, instruction.operand) {

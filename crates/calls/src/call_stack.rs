@@ -52,7 +52,7 @@ impl CallStack {
         &self.frames
     }
 
-    /// Must hear of every step.
+    /// Must be called after every step.
     #[inline(always)]
     pub fn after_step(&mut self, step: Step, machine: &Machine) {
         if step != Step::Plain {

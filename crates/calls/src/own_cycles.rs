@@ -29,7 +29,7 @@ impl OwnCycles {
         }
     }
 
-    /// Must hear of every step.
+    /// Must be called after every step.
     #[inline]
     pub fn after_step(&mut self, step: Step, machine: &Machine) {
         let cycles = machine.cycle() - std::mem::replace(&mut self.previous_cycle, machine.cycle());

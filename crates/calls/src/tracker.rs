@@ -62,10 +62,11 @@ impl Tracker {
         Self { previous_s: s, stack_top: s }
     }
 
-    /// Must hear of every step that is not plain. `frames` has the outermost first.
+    /// Must be called after every step that is not plain. `frames` has the outermost first.
     #[inline(always)]
     pub fn follow(&mut self, frames: &mut [impl Linked], step: Step, machine: &Machine) -> Change {
-        let (pc, s) = (machine.cpu().registers.pc, machine.cpu().registers.s);
+        let pc = machine.cpu().registers.pc;
+        let s = machine.cpu().registers.s;
         let depth = frames.len();
         let enter = |ended: usize, entered| Change {
             ended: if depth - ended == MAX_DEPTH { depth } else { ended },
@@ -162,6 +163,7 @@ fn handler(step: Step, machine: &Machine) -> (u16, Link) {
 }
 
 fn link_at(machine: &Machine, slot: u16, is_interrupt: bool) -> Link {
-    let (s_after, return_address) = (slot.wrapping_add(2), machine.peek_word(slot));
+    let s_after = slot.wrapping_add(2);
+    let return_address = machine.peek_word(slot);
     Link { s_after, return_address, dropped: false, is_interrupt }
 }

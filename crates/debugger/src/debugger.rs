@@ -21,7 +21,7 @@ pub struct Debugger {
     pub(crate) now: Moment,
     pub(crate) history: History,
     pub(crate) points: Points,
-    /// How many fields a motion with no end in time may run for.
+    /// How many fields an open-ended motion, such as `continue`, may run for.
     pub(crate) field_limit: u64,
     /// Where [`Self::routine_spans`] last started, so that the next call replays little.
     pub(crate) spans_start: Option<Moment>,
@@ -64,7 +64,7 @@ impl Debugger {
         &mut self.points
     }
 
-    /// Makes a motion that has no end in time give up after this many fields.
+    /// Makes an open-ended motion, such as `continue`, give up after this many fields.
     pub fn set_field_limit(&mut self, fields: u64) {
         self.field_limit = fields;
     }

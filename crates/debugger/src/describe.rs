@@ -10,7 +10,7 @@ use crate::motion::Stop;
 use crate::points::{Cause, Change, Hit, Point, Points, Trigger};
 use crate::stack_frame::StackFrame;
 
-/// A change shows no more of a long block.
+/// The most bytes of a long block that the description of a change shows.
 const MAX_SHOWN_BYTES: usize = 12;
 
 const MAX_CALLERS: usize = 8;
@@ -59,7 +59,7 @@ pub(crate) fn statement(at: u16, debugger: &Debugger) -> String {
     let mnemonic = decoded.text.split_whitespace().next().unwrap_or_default();
     match line.and_then(|line| sources.line_text(line)) {
         Some(text) if is_written_in(mnemonic, text) => format!("{site}: {}", text.trim()),
-        // It comes from a macro, or the code has changed.
+        // The instruction comes from a macro, or the code has changed since it was assembled.
         Some(text) => format!("{site}: {} => {}", text.trim(), decoded.text),
         None => format!("{site}: {}", decoded.text),
     }

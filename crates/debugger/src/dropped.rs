@@ -7,7 +7,7 @@ use crate::written::Written;
 
 /// How many drops can be undone.
 const MAX_KEPT: usize = 100;
-/// Their checkpoints may take history's budget divided by this.
+/// The checkpoints of dropped histories may take history's memory limit divided by this.
 const BUDGET_DIVISOR: usize = 8;
 
 /// The part of history that one edit, restore or undo took away.
@@ -40,7 +40,7 @@ pub(crate) enum Direction {
 /// The undo and redo stacks. Only the top of each can be joined to the present history.
 #[derive(Default)]
 pub(crate) struct DroppedHistories {
-    /// By [`Direction`].
+    /// The two stacks, indexed by [`Direction`].
     stacks: [Vec<Dropped>; 2],
 }
 

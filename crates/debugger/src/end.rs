@@ -17,7 +17,7 @@ pub(crate) struct EndDetector {
 
 impl EndDetector {
     pub(crate) fn new(machine: &Machine, enabled: &EnabledPoints) -> Self {
-        // A user who goes on from the end wants to see what the next interrupts do.
+        // A user who continues from the end wants to see the next interrupts, so allow two fields.
         let later = machine.tick() + 2 * machine.model().ticks_per_field();
         let is_watched = enabled.awaits_handler_in(SYSTEM_ROM);
         Self { ignores_rom_from: (!is_watched).then_some((machine.cpu().registers.pc, later)) }

@@ -17,7 +17,7 @@ use crate::observer::{Filter, Listener, Records};
 use crate::recount::Recount;
 use crate::written::Written;
 
-/// Past this the checkpoints are thinned. It leaves the rest of a 256 MB process ample room.
+/// Past this many bytes, every other checkpoint is dropped. The process then stays under 256 MB.
 const BUDGET_BYTES: usize = 200 << 20;
 const FIRST_SPACING_FIELDS: u64 = 16;
 /// Checkpoints hold no picture. Replaying this many fields draws a whole one.
@@ -36,13 +36,13 @@ pub(crate) struct History {
     end: Time,
     /// The ticks from one new checkpoint to the next.
     spacing: u64,
-    /// The bytes that the checkpoints may take, and those that they do.
+    /// The limit on the size of the checkpoints in bytes, and their present size.
     budget: usize,
     size: usize,
     records: Records,
     /// `None` until counting starts, and then what is profiled, if anything.
     plan: Option<Option<Plan>>,
-    /// The count, while it is behind the end of history.
+    /// The progress of counting cycles again, while the count is behind the end of history.
     recount: Option<Recount>,
     dropped: DroppedHistories,
     /// A whole moment shortly before the latest seek, which makes the next step back quick.
@@ -186,7 +186,7 @@ impl History {
         self.dropped.put(direction.opposite(), replaced, self.budget);
         self.attach(wanted);
         self.restart_count();
-        // A checkpoint fits only a session that has the same first moment.
+        // A checkpoint can be restored only into a session that has the same first moment.
         now.clone_from(&self.first);
         self.seek(now, present);
         true
@@ -308,7 +308,7 @@ impl History {
         Some(replayed)
     }
 
-    /// Takes off all that follows `start`. The caller then sets the end of history.
+    /// Removes and returns all history after `start`. The caller then sets the end of history.
     fn detach(&mut self, start: Start, present: u64) -> Dropped {
         let (kept_checkpoints, kept_edits) = match start {
             Start::Fork { tick, edits } => {
@@ -332,12 +332,13 @@ impl History {
         dropped
     }
 
-    /// Puts back what was detached from the present end.
+    /// Appends history that was removed from what is now its end.
     fn attach(&mut self, mut dropped: Dropped) {
         if let Start::Own(first) = dropped.start {
             self.first = *first;
         }
-        // Thinning may have taken the checkpoint that the dropped ones followed.
+        // The checkpoint that the dropped ones followed may itself have been dropped, to save
+        // memory.
         if let Some(next) = dropped.checkpoints.first_mut() {
             self.records.written.add(&next.written);
             next.written = std::mem::take(&mut self.records.written).pack();

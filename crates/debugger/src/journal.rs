@@ -57,7 +57,7 @@ pub(crate) fn apply_due_edits(journal: &[Entry], now: &mut Moment) -> bool {
     now.tracking.edits_applied > before
 }
 
-/// Tells the count of an edit that has just been made.
+/// Updates the cycle counter after an edit.
 pub(crate) fn count_edit(records: &mut Records, edit: &Edit) {
     if let (Some(counter), Edit::Reset) = (&mut records.counter, edit) {
         counter.abandon_calls();

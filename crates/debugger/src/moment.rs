@@ -148,7 +148,8 @@ pub(crate) fn is_rom(address: u16, machine: &Machine) -> bool {
     !machine.is_device(address) && !machine.is_ram(address)
 }
 
-/// Whether a point's condition holds. One that cannot be evaluated does, so that the user sees it.
+/// Whether a point's condition holds. A condition that cannot be evaluated counts as true, so that
+/// the user sees it.
 #[inline]
 pub(crate) fn is_met(condition: &Expr, state: &dyn State) -> bool {
     condition.evaluate(state) != Ok(0)

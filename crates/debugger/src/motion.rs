@@ -23,7 +23,7 @@ pub enum Motion {
     Next,
     /// Until the innermost call has ended.
     Finish,
-    /// Without end.
+    /// Until something stops the run.
     Continue,
     /// Until PC gets there.
     Until(Breakpoint),
@@ -39,7 +39,7 @@ pub enum Motion {
     ReverseNext,
     /// Back to just before the innermost call was made.
     ReverseFinish,
-    /// Back without end.
+    /// Back until something stops the run.
     ReverseContinue,
 }
 
@@ -227,7 +227,7 @@ impl Debugger {
         start = self.now.tick();
         let mut replayed = self.now.clone();
         let mut end = origin;
-        // A search that is cancelled again and again must still get somewhere.
+        // A cancelled search keeps its progress, so that repeating it reaches a stop in the end.
         let mut stretches = 0;
         let (tick, stop) = loop {
             let mut latest = None;

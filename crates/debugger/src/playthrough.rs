@@ -81,7 +81,8 @@ impl Playthrough {
     }
 
     /// Does it all again in a debugger that has just loaded [the same
-    /// program](Self::is_of_same_program). `progress` hears what share is done, and can cancel.
+    /// program](Self::is_of_same_program). `progress` is given the share that is done, and can
+    /// cancel.
     /// Gives [`Stop::Arrived`] at the end.
     pub fn repeat_in(
         &self,
@@ -172,7 +173,7 @@ fn play(
             }
         }
         if let Some(edit) = edit {
-            // Only memory can refuse an edit, and the same program has taken this one.
+            // Only a write to ROM can fail, and this edit has succeeded on the same program before.
             let _ = debugger.edit(edit);
         }
     }

@@ -1,4 +1,4 @@
-//! Counting history again from its start, since a count cannot be wound back.
+//! Counting history's cycles again from its start, since a count cannot be undone in part.
 
 use std::ops::ControlFlow;
 

@@ -103,7 +103,7 @@ pub(crate) fn one_place(text: &str, debugger: &Debugger) -> Outcome<u16> {
 pub(crate) fn location(text: &str, session: &Session) -> Outcome<Location> {
     let mut parser = Parser::new(text, session);
     let place = match parser.place() {
-        // A mistyped symbol is best explained as one.
+        // The expression's own error explains a mistyped symbol best.
         Err(_) if session.value(text.trim()).is_none() && !text.starts_with('[') => {
             Expr::parse(text, session)?;
             return refuse(format!("`{text}` is not a place; the memory there is [{text}]"));

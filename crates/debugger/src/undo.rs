@@ -1,4 +1,4 @@
-//! Dropping the future on purpose, and bringing it back.
+//! Dropping the history after the present, and bringing it back.
 
 use crate::debugger::Debugger;
 use crate::dropped::Direction;

@@ -119,7 +119,8 @@ fn dsk_layout(file: &[u8]) -> Result<(usize, usize), Fault> {
     let field = |index: usize, usual: u8| header.get(index).copied().unwrap_or(usual);
     match (field(0, 18), field(1, 1), field(2, 1), field(4, 0)) {
         (18, sides @ (1 | 2), 1, 0) => Ok((header.len(), sides.into())),
-        // The odd bytes are no header, so the file is cut in mid-sector.
+        // The bytes beyond whole sectors are not a header, so the file ends in the middle of a
+        // sector.
         _ if !is_disk_sized(file) => Ok((0, 1)),
         _ => Err(Fault::new(
             "its header at offset 0 is not for tracks of 18 plain sectors",

@@ -10,7 +10,7 @@ use crate::file_name::{extension, is_named_as_source};
 use crate::formats::{cassette, decb, dragon, records};
 use crate::{Format, OutputFormat};
 
-/// Files that archives hand out, which would otherwise run as cartridges.
+/// Other kinds of file that software archives offer, which would otherwise run as cartridges.
 const FOREIGN: [(&[u8], &str, &str); 6] = [
     (b"PK\x03\x04", "a zip archive", "unpack it"),
     (b"\x1F\x8B\x08", "a gzip archive", "unpack it"),

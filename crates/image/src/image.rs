@@ -69,9 +69,9 @@ impl Format {
 /// How a program gets into the machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
-    /// Plugged in.
+    /// A cartridge's ROM.
     Cartridge(Vec<u8>),
-    /// Loaded, in this order.
+    /// Segments that are loaded into RAM, in this order.
     Binary(Vec<Segment>),
 }
 

@@ -14,7 +14,7 @@ use crate::identify::{identify, is_basic_listing, is_text};
 use crate::{Archive, Contents, Format, Image, ImageError, Lines, LoadOptions, Symbols, entry};
 
 const MAX_CARTRIDGE: usize = 256 * 1024;
-/// A byte of every address, each in a segment of its own, would be 65,536.
+/// The limit on segments. Even a segment for each address would need only 65,536.
 const MAX_SEGMENTS: usize = 100_000;
 
 /// A file's bytes, or an error that names it.

@@ -79,7 +79,8 @@ impl AddressMap {
     pub(crate) fn new(blocks: impl Iterator<Item = Area>, registers: Vec<MapRegister>) -> Self {
         let mut areas = Vec::<Area>::new();
         for block in blocks {
-            let (start, end) = (*block.addresses.start(), *block.addresses.end());
+            let start = *block.addresses.start();
+            let end = *block.addresses.end();
             match areas.last_mut() {
                 Some(last) if last.kind.after(start - last.addresses.start()) == block.kind => {
                     last.addresses = *last.addresses.start()..=end;

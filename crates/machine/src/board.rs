@@ -60,7 +60,8 @@ impl Board {
 
     /// Brings the devices up to date between steps, and sets the next deadline.
     pub(crate) fn update_devices(&mut self, stop_tick: u64) {
-        let (now, sampled) = (self.clock.now(), self.clock.second_last_sample());
+        let now = self.clock.now();
+        let sampled = self.clock.second_last_sample();
         if now >= self.video.due() {
             self.draw();
         }

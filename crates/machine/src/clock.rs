@@ -87,7 +87,8 @@ impl Clock {
     }
 
     fn rebase(&mut self, base_tick: u64, sample: u64, first: u64, period: u64) {
-        let (cycle, base_samples) = (self.cycle, [self.second_last_sample(), sample]);
+        let cycle = self.cycle;
+        let base_samples = [self.second_last_sample(), sample];
         *self = Self { cycle, base_cycle: cycle, base_tick, first, period, base_samples };
     }
 

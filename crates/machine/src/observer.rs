@@ -91,7 +91,9 @@ impl<O: Observer> ObservedBoard<'_, O> {
 
     #[cold]
     fn report_read(&mut self, access: Access, address: u16, data: u8) {
-        let (cycle, old, ram_address) = (self.board.clock.cycle, data, None);
+        let cycle = self.board.clock.cycle;
+        let old = data;
+        let ram_address = None;
         self.observer.on_cycle(BusCycle { cycle, access, address, data, old, ram_address });
     }
 }
@@ -111,7 +113,8 @@ impl<O: Observer> Bus for ObservedBoard<'_, O> {
         let index = memory.plain_write_index(address).or_else(|| memory.write_index(address));
         let old = memory.read_plain(address).unwrap_or_else(|| self.board.peek(address));
         self.board.write(address, data);
-        let (cycle, ram_address) = (self.board.clock.cycle, index.map(|index| index as u32));
+        let cycle = self.board.clock.cycle;
+        let ram_address = index.map(|index| index as u32);
         self.observer.on_cycle(BusCycle {
             cycle,
             access: Access::Write,

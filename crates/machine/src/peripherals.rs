@@ -101,8 +101,8 @@ impl Peripherals {
             .filter(|&side| self.edge_due[side] <= now)
             .min_by_key(|&side| self.edge_due[side])
         {
-            let (edge, changes_output) =
-                (self.edge_due[side], self.ports[side].edge_changes_an_output());
+            let edge = self.edge_due[side];
+            let changes_output = self.ports[side].edge_changes_an_output();
             self.ports[side].c1_edge();
             self.schedule_edge(side, now);
             if changes_output {

@@ -1,4 +1,7 @@
-//! The sound output, averaged into samples while someone is listening.
+//! The sound output, averaged into samples while they are being recorded.
+//!
+//! It has no registers of its own. The PIAs drive it with a selected source, such as the 6-bit DAC,
+//! and with a single-bit output. `peripherals.rs` lists the pins.
 
 const FULL_SCALE_MILLIVOLTS: f32 = 5000.0;
 

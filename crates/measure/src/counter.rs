@@ -1,4 +1,4 @@
-//! What is counted of a session from some moment on, whoever runs it.
+//! Counting and profiling a session that the caller steps itself.
 
 use cyclescope_m6809::Step;
 use cyclescope_machine::{Machine, Observer};
@@ -23,7 +23,7 @@ impl Counter {
         Self { profiler, start_tick: machine.tick(), start_cycle: machine.cycle() }
     }
 
-    /// Must hear of every step.
+    /// Must be called after every step.
     #[inline(never)]
     pub fn after_step(&mut self, step: Step, machine: &Machine) {
         if let Some(profiler) = &mut self.profiler {
@@ -31,7 +31,7 @@ impl Counter {
         }
     }
 
-    /// Must hear of a reset, which gives up every call that is under way.
+    /// Must be called at a reset, which abandons every call that is under way.
     pub fn abandon_calls(&mut self) {
         if let Some(profiler) = &mut self.profiler {
             profiler.abandon_calls();

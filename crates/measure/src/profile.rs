@@ -20,7 +20,7 @@ pub struct Profile {
     pub idle: u64,
     /// That waiting as a share of the average field, from 0 to 1.
     pub idle_share: f64,
-    /// The routines, dearest `total` first.
+    /// The routines, costliest `total` first.
     pub routines: Vec<Routine>,
 }
 
@@ -38,22 +38,22 @@ pub struct Routine {
     pub region: bool,
     /// How often it was entered.
     pub calls: u64,
-    /// Without its callees.
+    /// Its cycles without its callees.
     #[serde(rename = "self")]
     pub own: u64,
-    /// With its callees.
+    /// Its cycles with its callees.
     pub total: u64,
     /// Its cheapest finished call, with callees.
     pub min: Option<u64>,
     /// Its average finished call.
     pub mean: Option<f64>,
-    /// Its dearest finished call.
+    /// Its costliest finished call.
     pub max: Option<u64>,
     /// The time that `total` took as a share of the average field, from 0 to 1.
     pub share: f64,
     /// The time that its longest finished call took, as a share of one field.
     pub max_share: Option<f64>,
-    /// Its dearest call that was abandoned or is still under way, or 0.
+    /// Its costliest call that was abandoned or is still under way, or 0.
     pub unfinished_max: u64,
     /// The time that the longest of those took, as a share of one field.
     pub unfinished_max_share: f64,
@@ -146,7 +146,7 @@ impl Profile {
     }
 }
 
-/// The rows that the table shows, dearest first.
+/// The rows that the table shows, costliest first.
 pub(crate) fn table_order(rows: &[Row]) -> Vec<usize> {
     let is_shown = |&row: &usize| !matches!(rows[row].kind, Kind::Slack | Kind::Budgeted);
     let mut order = Vec::from_iter((0..rows.len()).filter(is_shown));

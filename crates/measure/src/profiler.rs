@@ -1,4 +1,4 @@
-//! The observer of a profiled run: one look-up for most steps, and the books for the rest.
+//! The observer of a profiled run: most steps take one look-up, and the rest are followed.
 
 use std::ops::ControlFlow;
 
@@ -15,7 +15,7 @@ use crate::views::{Recorder, Views};
 pub(crate) struct Profiler {
     ledger: Ledger,
     main_loop: MainLoopDetector,
-    /// The addresses that even a plain step may not reach unseen.
+    /// The addresses at which even a plain step must be followed, such as the start of a region.
     watched: Box<[bool; 0x1_0000]>,
     recorder: Option<Box<Recorder>>,
 }

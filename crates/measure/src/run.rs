@@ -21,8 +21,8 @@ impl Run {
     pub fn new(session: Session, until: Option<Breakpoint>, plan: Option<&Plan>) -> Self {
         let is_there =
             session.cycles() == 0 && until.as_ref().is_some_and(|until| session.is_at(until));
-        let (counter, ending) =
-            (Counter::new(session.machine(), plan), is_there.then_some(Ending::Reached));
+        let counter = Counter::new(session.machine(), plan);
+        let ending = is_there.then_some(Ending::Reached);
         Self { session, counter, end_tick: u64::MAX, until, ending }
     }
 
@@ -63,7 +63,8 @@ impl Run {
             return;
         }
         let pause = self.session.start_of_field(self.session.field().saturating_add(fields));
-        let (tick, until) = (pause.min(self.end_tick), self.until.as_ref());
+        let tick = pause.min(self.end_tick);
+        let until = self.until.as_ref();
         let ending = match &mut self.counter.profiler {
             Some(profiler) => self.session.run_to(tick, until, profiler),
             None => self.session.run_to(tick, until, &mut ()),

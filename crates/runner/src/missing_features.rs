@@ -16,7 +16,7 @@ use crate::firmware_map::FirmwareMap;
 use crate::hd6309::{self, Evidence};
 use crate::need::{NO_COCO3, Need, Sign};
 
-/// The floppy command that programs send on their way in, to quieten a drive if there is one.
+/// The floppy command that programs send as they start, to stop a drive if there is one.
 const FORCE_INTERRUPT: u8 = 0xD0;
 const COCO3_ROM: u16 = 0xE000;
 const GIME_INIT: u16 = 0xFF90;
@@ -115,7 +115,8 @@ impl MissingFeatureDetector {
 
     #[inline(never)]
     pub(crate) fn after_jump(&self, step: Step, machine: &Machine) -> Option<Need> {
-        let (target, caller) = (machine.cpu().registers.pc, machine.latest_step_address());
+        let target = machine.cpu().registers.pc;
+        let caller = machine.latest_step_address();
         if !machine.cpu().is_running() {
             return None;
         }
@@ -210,7 +211,8 @@ impl MissingFeatureDetector {
 
     fn after_read(&mut self, address: u16, machine: &Machine) -> Option<Sign> {
         let at = machine.latest_step_address();
-        let (opcode, postbyte) = (machine.peek(at), machine.peek(at.wrapping_add(1)));
+        let opcode = machine.peek(at);
+        let postbyte = machine.peek(at.wrapping_add(1));
         if address < CARTRIDGE.end {
             // Programs also read here to look for `DK`, or to copy the ROMs to RAM.
             let is_indirect_jump = matches!(opcode, 0x6E | 0xAD) && postbyte & 0x90 == 0x90;

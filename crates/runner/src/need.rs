@@ -11,7 +11,7 @@ pub(crate) const NO_6309: &str = "a 6309, which is not emulated";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Need {
     pub(crate) sign: Sign,
-    /// The instruction that showed it, if one did.
+    /// The address of the instruction that needed it, if one did.
     pub(crate) instruction: Option<u16>,
 }
 

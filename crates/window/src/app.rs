@@ -33,7 +33,7 @@ struct App<'a> {
     controller: Controller<'a>,
     panels: Panels,
     renderer: Option<Renderer>,
-    /// `None` while fields are not due by the clock.
+    /// `None` unless fields are played in real time.
     pace: Option<Pace>,
     speaker: Option<Speaker>,
     gamepads: Gamepads,
@@ -42,7 +42,7 @@ struct App<'a> {
     next_check: Instant,
     /// When the panels want to be drawn again, for a tip or an animation.
     next_draw: Option<Instant>,
-    /// A frame has been asked for. Running flat out waits for it, so that it is not starved.
+    /// A frame has been asked for. Fast-forwarding waits until it is drawn, or none would ever be.
     awaits_frame: bool,
     error: Option<WindowError>,
 }
@@ -265,7 +265,7 @@ impl ApplicationHandler for App<'_> {
         ));
     }
 
-    /// The surface must go while its window system is still connected.
+    /// The surface must be dropped while its window system is still connected.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.renderer = None;
     }

@@ -45,7 +45,7 @@ impl Canvas {
         if self.surface.inner_size() == size {
             return size;
         }
-        // Asking again waits until the server has done it.
+        // Asking for the size again waits until the X server has resized the window.
         self.surface.request_inner_size(size).unwrap_or_else(|| self.surface.inner_size())
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Stick {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Held {
     pub(crate) keys: Vec<Key>,
-    /// The right one, and the left.
+    /// The right joystick, and the left.
     pub(crate) sticks: [Stick; 2],
 }
 
@@ -26,7 +26,7 @@ impl Default for Stick {
 }
 
 impl Stick {
-    /// Each axis that is at rest follows `other`.
+    /// Merges two sticks. An axis that is centred here takes its value from `other`.
     pub(crate) fn or(self, other: Self) -> Self {
         let axis = |own, others| if own == Self::default().x { others } else { own };
         Self { x: axis(self.x, other.x), y: axis(self.y, other.y), fire: self.fire || other.fire }

@@ -115,11 +115,13 @@ impl Renderer {
     }
 
     fn resize_picture(&mut self, geometry: Geometry) -> Result<(), WindowError> {
-        let (width, height) = (geometry.width as u32, geometry.height as u32);
+        let width = geometry.width as u32;
+        let height = geometry.height as u32;
         if (self.pixels.texture().width(), self.pixels.texture().height()) != (width, height) {
             self.pixels.resize_buffer(width, height).map_err(|_| WindowError::NoDriver)?;
             let view = self.pixels.texture().create_view(&wgpu::TextureViewDescriptor::default());
-            let (device, filter) = (self.pixels.device(), wgpu::FilterMode::Nearest);
+            let device = self.pixels.device();
+            let filter = wgpu::FilterMode::Nearest;
             self.painter.update_egui_texture_from_wgpu_texture(device, &view, filter, self.screen);
         }
         Ok(())

@@ -32,7 +32,7 @@ pub trait WindowHost {
     fn start_gif(&mut self, path: &Path, machine: &Machine) -> Result<(), String>;
     /// Writes that GIF.
     fn finish_gif(&mut self) -> Result<(), String>;
-    /// Passes on a notice that should outlast the window.
+    /// Prints a notice where it stays after the window has closed.
     fn warn(&self, text: &str);
     /// Is called after each field that is played, with its sound at [`SOUND_RATE`].
     fn field_played(&mut self, picture: &Picture, samples: &[f32]);

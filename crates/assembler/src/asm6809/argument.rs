@@ -131,7 +131,7 @@ impl Asm6809<'_, '_> {
             return Ok((None, Kind::Number(self.program.expression_of(&[label], mark.span))));
         }
         let (inner_prefix, kind) = self.expression(scanner)?;
-        // asm6809 forgets the size prefix of a macro's argument.
+        // asm6809 drops the size prefix of a macro's argument.
         Ok((prefix.or(inner_prefix.filter(|&inner| inner == Prefix::Immediate)), kind))
     }
 

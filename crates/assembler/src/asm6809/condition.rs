@@ -32,7 +32,7 @@ struct Pending {
 
 #[derive(Default)]
 pub(super) struct Verdicts {
-    /// From the last reading, in order.
+    /// The conditions' verdicts from the last reading of the source, in order.
     earlier: Vec<Verdict>,
     reached: Vec<Verdict>,
     pending: Vec<Pending>,

@@ -28,7 +28,7 @@ struct Asm6809<'a, 'b> {
     verdicts: Verdicts,
     /// Symbols that stand for a string or a register.
     aliases: HashMap<Vec<u8>, Argument>,
-    /// By section and number.
+    /// The numeric local labels, by section and number.
     numbered_labels: HashMap<(usize, i64), RepeatedLabel>,
     sections: HashMap<Vec<u8>, usize>,
     section: usize,

@@ -110,8 +110,9 @@ impl Asm6809<'_, '_> {
                 )
             }
             [offset, base] => {
-                let (offset, step, base) =
-                    (self.offset(offset, base)?, base.step(), base.register(line));
+                let offset = self.offset(offset, base)?;
+                let step = base.step();
+                let base = base.register(line);
                 let indexed = Indexed {
                     offset,
                     base,

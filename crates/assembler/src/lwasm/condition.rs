@@ -39,7 +39,7 @@ impl Lwasm<'_, '_> {
 
     fn test(&mut self, name: &str, scanner: &mut Scanner) -> Outcome<bool> {
         Ok(match name {
-            // lwasm reads the source once, and takes both.
+            // lwasm reads the source once, so it assembles both `ifp1` and `ifp2` blocks.
             "ifp1" | "ifp2" => true,
             "ifdef" => self.is_any_defined(scanner)?,
             "ifndef" => !self.is_any_defined(scanner)?,

@@ -6,9 +6,9 @@ use crate::scanner::{Scanner, Word, is_blank, keyword};
 pub(super) struct Fields<'a> {
     pub label: Word<'a>,
     pub operation: Word<'a>,
-    /// Stands at the start of the operand.
+    /// A scanner at the start of the operand.
     pub operand: Scanner<'a>,
-    /// Whether there is not even a comment.
+    /// Whether the line is blank, without even a comment.
     pub is_blank: bool,
 }
 

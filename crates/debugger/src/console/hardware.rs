@@ -12,7 +12,7 @@ use crate::error::{CommandError, Outcome};
 use crate::moment::Edit;
 use crate::{describe, syntax};
 
-/// By GM2-GM0.
+/// The names of the graphics modes, indexed by the VDG's pins GM2-GM0.
 const GRAPHICS_MODES: [&str; 8] = [
     "CG1, 64x64 in four colours",
     "RG1, 128x64 in two colours",

@@ -78,7 +78,7 @@ pub(super) fn disassemble(context: &mut Context) -> Outcome {
     Ok(())
 }
 
-/// Returns the address after the last.
+/// Returns the address after the last one that it showed.
 fn instructions(context: &mut Context, mut address: u16, count: u64, end: Option<u16>) -> u16 {
     let session = context.debugger.session();
     let sources = context.debugger.sources();

@@ -46,7 +46,8 @@ fn coordinates(context: &Context, text: &str) -> Outcome<(usize, usize)> {
     if y.trim().is_empty() {
         return refuse("give the pixel's X and Y, such as `who pixel 128 96`");
     }
-    let (x, y) = (context.debugger.evaluate(x)?, context.debugger.evaluate(y)?);
+    let x = context.debugger.evaluate(x)?;
+    let y = context.debugger.evaluate(y)?;
     let geometry = context.debugger.session().machine().picture().geometry();
     match (usize::try_from(x), usize::try_from(y)) {
         (Ok(x), Ok(y)) if geometry.is_inside(x, y) => Ok((x, y)),

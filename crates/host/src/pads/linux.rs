@@ -21,31 +21,31 @@ const SCAN_INTERVAL: Duration = Duration::from_secs(1);
 /// The inode of the device's node, which is new each time a pad is plugged in.
 pub(super) type Id = u64;
 
-enum Chore {
+enum Task {
     Scan,
     Close(Box<RawDevice>),
 }
 
 pub(super) struct Devices {
     open: Vec<(Id, Box<RawDevice>)>,
-    chores: Sender<Chore>,
+    tasks: Sender<Task>,
     found: Receiver<(Id, Box<RawDevice>)>,
     next_scan: Instant,
 }
 
 impl Devices {
     pub(super) fn new() -> Self {
-        let (chores, to_do) = mpsc::channel();
+        let (tasks, to_do) = mpsc::channel();
         let (report, found) = mpsc::channel();
         // Without the thread there are no pads, which is all that a failure here can mean.
         let _ = thread::Builder::new().name("gamepads".into()).spawn(move || work(to_do, report));
-        Self { open: Vec::new(), chores, found, next_scan: Instant::now() }
+        Self { open: Vec::new(), tasks, found, next_scan: Instant::now() }
     }
 
     pub(super) fn read(&mut self) -> Vec<(Id, Pad)> {
         if Instant::now() >= self.next_scan {
             self.next_scan = Instant::now() + SCAN_INTERVAL;
-            let _ = self.chores.send(Chore::Scan);
+            let _ = self.tasks.send(Task::Scan);
         }
         let mut pads = Vec::new();
         for (id, device) in std::mem::take(&mut self.open).into_iter().chain(self.found.try_iter())
@@ -54,7 +54,7 @@ impl Devices {
                 pads.push((id, pad));
                 self.open.push((id, device));
             } else {
-                let _ = self.chores.send(Chore::Close(device));
+                let _ = self.tasks.send(Task::Close(device));
             }
         }
         pads
@@ -67,12 +67,12 @@ fn state(device: &RawDevice) -> Option<Pad> {
     Some(evdev_layout::pad(&device.get_key_state().ok()?, &axes))
 }
 
-fn work(chores: Receiver<Chore>, found: Sender<(Id, Box<RawDevice>)>) {
+fn work(tasks: Receiver<Task>, found: Sender<(Id, Box<RawDevice>)>) {
     let mut seen = HashMap::new();
-    for chore in chores {
-        match chore {
-            Chore::Close(device) => drop(device),
-            Chore::Scan => {
+    for task in tasks {
+        match task {
+            Task::Close(device) => drop(device),
+            Task::Scan => {
                 let open = |path: &Path| RawDevice::open(path).ok().map(Box::new);
                 for (id, device) in open_new(Path::new("/dev/input"), &mut seen, open) {
                     if evdev_layout::is_pad(

@@ -10,7 +10,7 @@ const NAME: u8 = 0x00;
 const DATA: u8 = 0x01;
 const END: u8 = 0xFF;
 const NAME_BLOCK_LENGTH: usize = 15;
-/// Leaders run to a few hundred bytes, and a capture may start with noise.
+/// How far to search for the first block. A leader has a few hundred bytes, and may follow noise.
 const FIRST_BLOCK_WITHIN: usize = 4096;
 /// With more damaged blocks than this, the file is noise. The limit also bounds the time spent.
 const MAX_BAD_BLOCKS: usize = 1000;

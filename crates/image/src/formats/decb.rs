@@ -17,8 +17,8 @@ pub(crate) fn read(file: &[u8]) -> Result<Program, Fault> {
         let Some((&[kind, a, b, c, d], body)) = rest.split_first_chunk() else {
             return Err(damaged("is cut short, before any postamble"));
         };
-        let (length, address) =
-            (usize::from(u16::from_be_bytes([a, b])), u16::from_be_bytes([c, d]));
+        let length = usize::from(u16::from_be_bytes([a, b]));
+        let address = u16::from_be_bytes([c, d]);
         match kind {
             POSTAMBLE if offset > 0 => {
                 return Ok(Program { segments, exec: (address != 0).then_some(address) });

@@ -58,8 +58,8 @@ fn contents(
     let mut extents = &first[12..24];
     for _ in entries {
         for extent in extents.chunks(3).filter(|extent| extent[2] > 0) {
-            let (start, length) =
-                (usize::from(word(extent, 0)) * SECTOR, usize::from(extent[2]) * SECTOR);
+            let start = usize::from(word(extent, 0)) * SECTOR;
+            let length = usize::from(extent[2]) * SECTOR;
             bytes.extend(sectors.get(start..start + length).ok_or_else(|| {
                 Fault::damaged(format!(
                     "its sectors at offset {} lie past the disk's end",

@@ -106,9 +106,10 @@ fn srec<'a>(line: &[u8], bytes: &'a mut Vec<u8>) -> Result<Record<'a>, &'static 
 
 fn intel_hex<'a>(line: &[u8], bytes: &'a mut Vec<u8>) -> Result<Record<'a>, &'static str> {
     *bytes = decode(line.strip_prefix(b":").ok_or("is not an Intel HEX record")?, 5)?;
-    let (address, data) = (word(bytes, 1).into(), &bytes[4..bytes.len() - 1]);
+    let address = word(bytes, 1).into();
+    let data = &bytes[4..bytes.len() - 1];
     match bytes[3] {
-        // lwasm always gives this one the checksum $FF.
+        // lwasm always gives the end record the checksum $FF.
         1 => Ok(Record::End(address)),
         _ if sum(bytes) != 0 => Err("has a wrong checksum"),
         0 => Ok(Record::Data(address, data)),

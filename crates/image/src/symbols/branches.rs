@@ -49,7 +49,8 @@ pub(super) fn assembled(
             judged.push((current, Some(false)));
             continue;
         }
-        let (parent, condition) = (branches[current].parent, branches[current].condition);
+        let parent = branches[current].parent;
+        let condition = branches[current].condition;
         match row.operation.as_str() {
             "endc" | "endif" => current = parent,
             "else" if current != TOP => {

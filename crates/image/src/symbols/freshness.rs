@@ -55,7 +55,8 @@ fn has_bytes_of(listing: &Listing, contents: &Contents) -> bool {
         }
     }
     let runs_past_the_end = listing.bytes.windows(2).any(|pair| {
-        let (last, next) = (usize::from(pair[0].0), usize::from(pair[1].0));
+        let last = usize::from(pair[0].0);
+        let next = usize::from(pair[1].0);
         let stops = next == last + 1 && memory[last].is_some() && memory[next].is_none();
         stops && memory[last] == Some(pair[0].1) && !is_padding(pair[1].1) && !is_banked(contents)
     });

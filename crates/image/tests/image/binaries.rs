@@ -67,7 +67,9 @@ fn records_read_alike_however_they_are_saved() {
 
 #[test]
 fn a_damaged_file_names_its_line_or_offset() {
-    let (s19, hex, dragon) = (text("lwasm.s19"), text("lwasm.hex"), fixture("lwasm-dragon.bin"));
+    let s19 = text("lwasm.s19");
+    let hex = text("lwasm.hex");
+    let dragon = fixture("lwasm-dragon.bin");
     for (name, bytes, cause) in [
         ("a", s19.replace("8D02", "8D03").into_bytes(), "line 2 has a wrong checksum"),
         ("a", s19.replace("524C44FF", "").into_bytes(), "line 3 is cut short"),

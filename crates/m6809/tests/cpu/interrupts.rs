@@ -106,7 +106,9 @@ fn only_the_first_software_interrupt_sets_the_masks() {
 #[test]
 fn priority_is_nmi_then_firq_then_irq() {
     let (mut cpu, mut bus) = start(&LDS);
-    (bus.irq, bus.firq, bus.nmi_edge) = (1..999, 1..40, Some(1));
+    bus.irq = 1..999;
+    bus.firq = 1..40;
+    bus.nmi_edge = Some(1);
     for vector in [NMI, FIRQ, IRQ] {
         run_to_interrupt(&mut cpu, &mut bus).unwrap();
         assert_eq!(cpu.registers.pc, handler(vector));
@@ -127,7 +129,8 @@ fn a_line_must_be_low_in_the_second_last_cycle() {
 fn the_masks_that_count_are_those_the_instruction_leaves() {
     for (code, cc, taken_after) in [([0x1C, 0xEF], 0x10, Some(3)), ([0x1A, 0x10], 0, None)] {
         let (mut cpu, mut bus) = start(&code);
-        (cpu.registers.cc, bus.irq) = (cc, 1..999);
+        cpu.registers.cc = cc;
+        bus.irq = 1..999;
         assert_eq!(run_to_interrupt(&mut cpu, &mut bus), taken_after);
     }
 }
@@ -136,7 +139,8 @@ fn the_masks_that_count_are_those_the_instruction_leaves() {
 fn nmi_is_ignored_until_s_is_loaded_and_is_never_masked() {
     for (edge, taken) in [(1, false), (9, true)] {
         let (mut cpu, mut bus) = start(&[&[NOP, NOP][..], &LDS].concat());
-        (cpu.registers.cc, bus.nmi_edge) = (0x50, Some(edge));
+        cpu.registers.cc = 0x50;
+        bus.nmi_edge = Some(edge);
         assert_eq!(run_to_interrupt(&mut cpu, &mut bus).is_some(), taken);
     }
 }
@@ -145,7 +149,8 @@ fn nmi_is_ignored_until_s_is_loaded_and_is_never_masked() {
 fn a_masked_line_first_low_in_cycle_k_ends_sync_with_a_fetch_in_k_plus_4() {
     for k in 1..12 {
         let (mut cpu, mut bus) = start(&[SYNC]);
-        (cpu.registers.cc, bus.firq) = (0x50, k..999);
+        cpu.registers.cc = 0x50;
+        bus.firq = k..999;
         while cpu.registers.pc != ORIGIN + 2 {
             assert_ne!(cpu.step(&mut bus), Step::Interrupt);
         }
@@ -165,7 +170,9 @@ fn an_unmasked_line_ends_sync_and_is_taken() {
 fn cwai_stacks_first_and_reads_the_vector_in_k_plus_3() {
     for (k, vector_cycle) in [(1, 18), (15, 18), (16, 19), (30, 33)] {
         let (mut cpu, mut bus) = start(&[CWAI, 0xBF]);
-        (cpu.registers.cc, bus.irq, bus.firq) = (0x50, 1..999, k..999);
+        cpu.registers.cc = 0x50;
+        bus.irq = 1..999;
+        bus.firq = k..999;
         run_to_interrupt(&mut cpu, &mut bus).unwrap();
         assert_eq!(bus.cycles[..4], [Read(ORIGIN), Read(ORIGIN + 1), Read(ORIGIN + 2), IDLE]);
         assert_eq!(bus.cycles[4..16], full_push(ORIGIN + 2, 0x90), "FIRQ gets a full frame");

@@ -65,7 +65,8 @@ fn run(case: &Case, bus: &mut Recorder) -> Result<(), String> {
     cpu.step(bus);
 
     let masked = |registers: Registers| Registers { cc: registers.cc & case.cc_mask, ..registers };
-    let (actual, expected) = (masked(cpu.registers), masked(case.r#final.registers()));
+    let actual = masked(cpu.registers);
+    let expected = masked(case.r#final.registers());
     if actual != expected {
         return Err(format!("got {actual:02X?}, expected {expected:02X?}"));
     }

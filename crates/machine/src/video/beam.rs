@@ -29,7 +29,8 @@ impl Beam {
 
     /// Where it is this many ticks after a machine was switched on.
     pub fn at(tick: u64, model: Model) -> Self {
-        let (scanline, tick) = (tick % model.ticks_per_field() / LINE_TICKS, tick % LINE_TICKS);
+        let scanline = tick % model.ticks_per_field() / LINE_TICKS;
+        let tick = tick % LINE_TICKS;
         let raster = Raster::new(model);
         let line = SHOWN_LINES.clone().find(|&line| raster.start_of(line) == scanline * LINE_TICKS);
         let y =

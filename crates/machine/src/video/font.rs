@@ -16,7 +16,9 @@ static GLYPHS: [[u8; GLYPH_ROWS]; 96] = {
     let mut glyphs = [[0; GLYPH_ROWS]; 96];
     let mut dot = 0;
     while dot < 96 * GLYPH_ROWS * 5 {
-        let (code, row, column) = (dot / (GLYPH_ROWS * 5), dot / 5 % GLYPH_ROWS, dot % 5);
+        let code = dot / (GLYPH_ROWS * 5);
+        let row = dot / 5 % GLYPH_ROWS;
+        let column = dot % 5;
         match DRAWING[code / 16 * BAND_LENGTH + row * LINE_LENGTH + code % 16 * 6 + column] {
             b'#' => glyphs[code][row] |= 0x20 >> column,
             b'.' => {}

@@ -82,7 +82,8 @@ impl Video {
     }
 
     fn line_source(&self, memory: &Memory) -> LineSource {
-        let (pins, address_mask) = (Pins(self.vdg.pins()), memory.ram_address_mask());
+        let pins = Pins(self.vdg.pins());
+        let address_mask = memory.ram_address_mask();
         LineSource { counter: self.counter, pins, address_mask }
     }
 
@@ -180,7 +181,8 @@ impl Video {
         let count = count.min((ACTIVE_LINES.end - self.line).into());
         let mut source = self.line_source(memory);
         self.vdg.draw_lines(&mut self.drawing, first..first + count as usize, || {
-            let (line, start) = (source, source.counter.address() & source.address_mask);
+            let line = source;
+            let start = source.counter.address() & source.address_mask;
             source.counter.pass_row();
             (line, &memory.ram().as_chunks().0[usize::from(start / 32)])
         });

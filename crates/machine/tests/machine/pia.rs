@@ -72,7 +72,10 @@ fn enabling_a_stale_flag_interrupts_after_the_next_instruction() {
     let mut machine = running(&config(Model::Coco2, &[0x20, 0xFE, 0xB7, 0xFF, 0x03]));
     machine.run_to(FS_FALLS + LINE, &mut ());
     let registers = machine.registers_mut();
-    (registers.pc, registers.a, registers.cc, registers.s) = (0x8002, 0x35, 0, 0x1000);
+    registers.pc = 0x8002;
+    registers.a = 0x35;
+    registers.cc = 0;
+    registers.s = 0x1000;
     let trail = [(); 3].map(|()| {
         step(&mut machine);
         machine.cpu().registers.pc

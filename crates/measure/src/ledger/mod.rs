@@ -32,7 +32,7 @@ pub(crate) enum Kind {
     Budgeted,
 }
 
-/// What the views need to hear of.
+/// A change in the calls under way, for the views.
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
     Entered { row: usize, address: u16, is_interrupt: bool, tick: u64 },
@@ -65,7 +65,7 @@ pub(crate) struct Row {
 struct Frame {
     link: Link,
     row: usize,
-    /// On the clock that stops for interrupts and waiting.
+    /// When it began, on a clock that stops for interrupts and waiting.
     start: Time,
     /// An interrupt that ended a `CWAI`, so that PC has yet to reach its return address.
     ended_wait: bool,
@@ -81,9 +81,9 @@ pub(crate) struct Ledger {
     tracker: Tracker,
     /// The cycle up to which `own_cycles` are shared out.
     charged_to: u64,
-    /// Waiting and finished interrupts, which are in nobody's total.
+    /// The time of waiting and of finished interrupts, which counts towards no routine's total.
     excluded: Time,
-    /// The ticks of the latest unbroken run of those, at this interrupt level.
+    /// The ticks of the latest unbroken stretch of excluded time, at this interrupt level.
     pause: Range<u64>,
     frames: Vec<Frame>,
     interrupt_level: u32,
@@ -97,11 +97,11 @@ pub(crate) struct Ledger {
     was_waiting: bool,
     /// The address that an interrupt has just returned to, which PC had reached before it.
     resumed_at: Option<u16>,
-    /// Kept only for a listener, who empties it.
+    /// The events that the views have not taken yet. `None` if there are no views.
     pub(crate) events: Option<Vec<Event>>,
 }
 
-/// The books, closed as if the run had ended.
+/// The final figures, as if the run had ended now.
 pub(crate) struct Totals {
     pub(crate) elapsed: Time,
     pub(crate) idle: Time,
@@ -131,7 +131,7 @@ impl Ledger {
         }
     }
 
-    /// Gives up everything that is under way.
+    /// Ends every call and region that is under way, as unfinished.
     pub(crate) fn close(&mut self) {
         let now = self.previous;
         self.charge(now);
@@ -178,14 +178,15 @@ impl Ledger {
         Totals { elapsed: now - self.start, idle: self.idle, rows: self.rows }
     }
 
-    /// Must hear of every step.
+    /// Must be called after every step.
     #[inline(always)]
     pub(crate) fn end_step(&mut self, machine: &Machine, now: Time) {
         self.previous = now;
         self.tracker.previous_s = machine.cpu().registers.s;
     }
 
-    /// Must hear of every step that is not plain, or that leads to a region's start or exit.
+    /// Must be called after every step that is not plain, or that leads to a region's start or
+    /// exit.
     #[inline(always)]
     pub(crate) fn follow(&mut self, step: Step, machine: &Machine, now: Time) {
         if step == Step::Wait {
@@ -227,7 +228,7 @@ impl Ledger {
         let pause_start = self.pause_start(now);
         let frame = Frame { link, row: index, start, ended_wait, pause_start, was_open_at_level };
         self.frames.push(frame);
-        self.tell(Event::Entered { row: index, address, is_interrupt, tick: now.ticks });
+        self.push_event(Event::Entered { row: index, address, is_interrupt, tick: now.ticks });
     }
 
     /// Ends the innermost calls. Those that did not return are kept out of `min` and `max`.
@@ -237,8 +238,8 @@ impl Ledger {
             self.end_passes_in_call(now, returned);
             let Some(frame) = self.frames.pop() else { return };
             let cost = now - self.excluded - frame.start;
-            self.book(frame.row, frame.was_open_at_level, cost, returned);
-            self.tell(Event::Left { cycles: cost.cycles, tick: now.ticks });
+            self.add_cost(frame.row, frame.was_open_at_level, cost, returned);
+            self.push_event(Event::Left { cycles: cost.cycles, tick: now.ticks });
             if frame.link.is_interrupt {
                 self.excluded += cost;
                 self.pause = frame.pause_start..now.ticks;
@@ -249,9 +250,15 @@ impl Ledger {
         }
     }
 
-    /// Enters the cost of a call, or of a pass through a region, in its row.
+    /// Adds the cost of a call, or of a pass through a region, to its row.
     #[inline]
-    fn book(&mut self, index: usize, was_open_at_level: Option<u32>, cost: Time, finished: bool) {
+    fn add_cost(
+        &mut self,
+        index: usize,
+        was_open_at_level: Option<u32>,
+        cost: Time,
+        finished: bool,
+    ) {
         let row = &mut self.rows[index];
         row.open_at_level = was_open_at_level;
         // A recursive call's cycles are already in those of the call around it.
@@ -264,7 +271,7 @@ impl Ledger {
             row.min = row.min.min(cost.cycles);
             row.max = row.max.max(cost.cycles);
             row.max_ticks = row.max_ticks.max(cost.ticks);
-            self.tell(Event::Finished { row: index, cycles: cost.cycles });
+            self.push_event(Event::Finished { row: index, cycles: cost.cycles });
         } else {
             row.unfinished_max.cycles = row.unfinished_max.cycles.max(cost.cycles);
             row.unfinished_max.ticks = row.unfinished_max.ticks.max(cost.ticks);
@@ -272,12 +279,13 @@ impl Ledger {
     }
 
     #[inline]
-    fn tell(&mut self, event: Event) {
+    fn push_event(&mut self, event: Event) {
         if let Some(events) = &mut self.events {
             events.push(event);
         }
     }
 
+    /// Adds the cycles up to `now` to the own cycles of the innermost call and its regions.
     fn charge(&mut self, now: Time) {
         let row = self.frames.last().map_or(TOP_LEVEL, |frame| frame.row);
         let cycles = now.cycles - self.charged_to;

@@ -1,4 +1,4 @@
-//! Passes through regions, which are booked like calls.
+//! Passes through regions, which are counted like calls.
 
 use cyclescope_image::Region;
 use cyclescope_machine::Machine;
@@ -21,7 +21,7 @@ pub(super) struct Pass {
     interrupt_level: u32,
     /// S at its start.
     s: u16,
-    /// On the clock that stops for interrupts and waiting.
+    /// When it began, on a clock that stops for interrupts and waiting.
     start: Time,
     was_open_at_level: Option<u32>,
 }
@@ -133,6 +133,6 @@ impl Ledger {
         // Outside any call, nothing tells when a routine has jumped back to the main loop.
         let is_unknown = !finished && pass.depth == 0 && self.rows[pass.row].kind == Kind::Budgeted;
         let cost = if is_unknown { Time::default() } else { now - self.excluded - pass.start };
-        self.book(pass.row, pass.was_open_at_level, cost, finished);
+        self.add_cost(pass.row, pass.was_open_at_level, cost, finished);
     }
 }

@@ -11,11 +11,11 @@ const WORST_FIELDS: usize = 10;
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Field {
-    /// At work.
+    /// Cycles of work.
     pub busy: u32,
-    /// Waiting in loops.
+    /// Cycles spent waiting in loops.
     pub slack: u32,
-    /// Waiting in `SYNC` or `CWAI`.
+    /// Cycles spent waiting in `SYNC` or `CWAI`.
     pub idle: u32,
     /// The time that `busy` took as a share of the field, from 0 to 1.
     pub share: f64,
@@ -29,11 +29,11 @@ pub struct WorstField {
     pub number: u64,
     /// Its cycles.
     pub field: Field,
-    /// Each routine that worked in it, with its own busy cycles, dearest first.
+    /// Each routine that worked in it, with its own busy cycles, costliest first.
     pub routines: Vec<(usize, u32)>,
 }
 
-/// What a step's time went on.
+/// What a step's time counts as.
 #[derive(Clone, Copy)]
 pub(super) enum Activity {
     Work { row: usize },

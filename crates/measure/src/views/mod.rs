@@ -1,4 +1,4 @@
-//! Other cuts through the cycles of a profile: by caller, by instruction and by field.
+//! The cycles of a profile, divided in other ways: by caller, by instruction and by field.
 //!
 //! Every `routine` here is an index into [`Profile::routines`](crate::Profile::routines).
 
@@ -21,7 +21,7 @@ pub struct Views {
     pub slack: u64,
     /// That waiting as a share of the average field, from 0 to 1.
     pub slack_share: f64,
-    /// The call tree, each node before its callees, and the dearest of those first.
+    /// The call tree, each node before its callees, and the costliest of those first.
     pub tree: Vec<Node>,
     /// Whether the tree reached a limit, so that some nodes' own cycles include their callees'.
     pub tree_is_cut: bool,

@@ -1,4 +1,4 @@
-//! Gives each step to its node, its instruction and its field.
+//! Adds each step's cycles to its node of the call tree, its instruction and its field.
 
 use std::ops::Range;
 
@@ -79,9 +79,10 @@ impl Recorder {
         let time = now - ledger.previous;
         match step {
             Step::Wait => self.fields.spend(Activity::Idle, time),
-            // The entry is the handler's, while any other step is of the call that it began in.
+            // An interrupt's entry counts towards its handler. Any other step counts towards the
+            // call that it began in.
             Step::Interrupt => {
-                self.hear(ledger);
+                self.take_events(ledger);
                 self.interrupt_entry += time.cycles;
                 self.spend(time, self.context.is_slack);
             }
@@ -95,7 +96,7 @@ impl Recorder {
                 let branches_to_itself = machine.cpu().registers.pc == self.instruction
                     && matches!(step, Step::Plain | Step::Jump | Step::ComputedJump);
                 self.spend(time, self.next_is_slack || branches_to_itself);
-                self.hear(ledger);
+                self.take_events(ledger);
             }
         }
         self.look_ahead(machine, ledger);
@@ -111,7 +112,7 @@ impl Recorder {
 
     pub(crate) fn finish(mut self, mut ledger: Ledger) -> Views {
         ledger.close();
-        self.hear(&mut ledger);
+        self.take_events(&mut ledger);
         let totals = ledger.totals();
         let order = table_order(&totals.rows);
         let mut routine_of_row = vec![0; totals.rows.len()];
@@ -156,7 +157,8 @@ impl Recorder {
         if !self.was_running {
             return;
         }
-        let (pc, context) = (machine.cpu().registers.pc, &mut self.context);
+        let pc = machine.cpu().registers.pc;
+        let context = &mut self.context;
         if !context.polling.contains(&pc) {
             context.polling = polling_loop(machine, pc).unwrap_or_default();
         }
@@ -165,7 +167,7 @@ impl Recorder {
     }
 
     #[inline]
-    fn hear(&mut self, ledger: &mut Ledger) {
+    fn take_events(&mut self, ledger: &mut Ledger) {
         let Some(events) = ledger.events.as_mut().filter(|events| !events.is_empty()) else {
             return;
         };

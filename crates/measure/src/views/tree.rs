@@ -88,7 +88,7 @@ impl Tree {
             }
             parent.map_or(&mut roots, |parent| &mut children[parent]).push((total, Reverse(index)));
         }
-        // The dearest comes off the stack first.
+        // The costliest comes off the stack first.
         roots.sort();
         let (mut pending, mut ordered) = (roots, Vec::new());
         while let Some((_, Reverse(index))) = pending.pop() {

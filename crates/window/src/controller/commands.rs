@@ -12,7 +12,7 @@ use super::loaded::memory;
 use super::state::{Controller, Mode};
 use crate::layout::Pane;
 
-/// The window answers nothing while a command runs, so none may take longer.
+/// The longest that a command may take, since the window is frozen while one runs.
 const COMMAND_TIME: Duration = Duration::from_secs(3);
 
 const LISTED_WRITES: usize = 8;

@@ -12,15 +12,15 @@ use crate::program::Program;
 pub(super) struct Comparison {
     pub(super) old: Replay,
     pub(super) new: Replay,
-    /// The history on show, if the new version is to take its place.
+    /// The history that the window shows, if the new version is to take its place.
     pub(super) replaces: Option<Arc<Playthrough>>,
     pub(super) played: Arc<Playthrough>,
 }
 
-/// Input that the version on show has not played, kept for the next version.
+/// Input that the version in the window has not played, kept for the next version.
 pub(super) struct Unplayed {
     pub(super) input: Arc<Playthrough>,
-    /// It is wanted only while the history on show is still this.
+    /// The history that the window showed then. The input is dropped once that changes.
     pub(super) shown: Playthrough,
 }
 

@@ -1,4 +1,4 @@
-//! A program that runs flat out on recorded input, on a thread of its own.
+//! A program that runs at full speed on recorded input, on a thread of its own.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;

@@ -22,7 +22,7 @@ const MAX_LOG_LINES: usize = 2000;
 pub(crate) enum Mode {
     Paused,
     Playing,
-    /// Searching back for a stop.
+    /// Running backwards until a point is hit.
     Rewinding,
 }
 
@@ -140,7 +140,7 @@ impl<'a> Controller<'a> {
         }
     }
 
-    /// Whether the program on show stands still, until its new version has caught up with it.
+    /// Whether the program is held until its new version has replayed the same input.
     pub(crate) fn awaits_new_version(&self) -> bool {
         self.comparison.as_ref().is_some_and(|own| own.replaces.is_some())
     }

@@ -14,11 +14,11 @@ use crate::window_host::SOUND_RATE;
 
 /// How often the table of routines is updated. Figures that change every field cannot be read.
 const TABLE_REFRESH_FIELDS: u64 = 15;
-/// How long the machine may run flat out between two frames.
+/// How long the machine may run at full speed between two frames.
 const SLICE: Duration = Duration::from_millis(12);
 
 impl Controller<'_> {
-    /// Whether fields are due by the clock.
+    /// Whether fields are played in real time.
     pub(crate) fn is_paced(&self) -> bool {
         self.is_moving() && self.mode == Mode::Playing && !self.is_fast
     }
@@ -54,7 +54,7 @@ impl Controller<'_> {
         self.pause_after_jump();
     }
 
-    /// Ends history here, so that the controls are the user's again.
+    /// Ends history here, so that the user's input plays in place of the recorded input.
     pub(crate) fn take_over(&mut self) {
         if !self.is_in_past() {
             return self.notify("This is the end of history, where the controls are yours already");
@@ -225,7 +225,7 @@ impl Controller<'_> {
         let reported = self.loaded.reported.replace(wanted.clone());
         let reported = reported.unwrap_or_else(|| Held::by_user(self.session()));
         for input in wanted.changes_from(&reported) {
-            // Only memory can refuse an edit.
+            // An input cannot fail: only a write to ROM can.
             let _ = self.program.debugger.edit(Edit::Input(input));
         }
     }

@@ -64,7 +64,7 @@ pub(super) fn around(debugger: &Debugger, focus: u16) -> Vec<Row> {
             cost: decoded.cost.to_string(),
             place: format!("${address:04X}"),
         });
-        // Data before the focus must not swallow it.
+        // An instruction that is decoded from data before the focus must not overlap the focus.
         let end = address.checked_add(decoded.bytes.len() as u16);
         next = end.map(|end| if address < focus { end.min(focus) } else { end });
     }

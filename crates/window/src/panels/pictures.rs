@@ -19,7 +19,7 @@ pub(super) struct Pictures(Vec<View>);
 #[derive(Default)]
 struct View {
     note: PictureNote,
-    /// None follows the screen.
+    /// The video mode. `None` stands for the screen's present mode.
     mode: Option<VideoMode>,
     swaps_colours: bool,
     texture: Option<TextureHandle>,
@@ -68,7 +68,7 @@ impl Pictures {
 }
 
 impl View {
-    /// Returns whether it is still wanted.
+    /// Returns false if the user has removed it.
     fn show(&mut self, ui: &mut Ui, controller: &Controller, room: Vec2) -> bool {
         ui.set_width(room.x);
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);

@@ -12,7 +12,7 @@ const MAX_OFFERED: usize = 40;
 pub(super) struct Prompt {
     typed: String,
     earlier: Vec<String>,
-    /// How far back among those the user has gone.
+    /// How many earlier lines the user has gone back through.
     recalled: usize,
 }
 

@@ -22,7 +22,7 @@ const MARKED: Color32 = Color32::from_rgb(40, 48, 62);
 
 #[derive(Default)]
 pub(super) struct Source {
-    /// None for disassembly.
+    /// The file that is shown, or `None` for disassembly.
     file: Option<Arc<Path>>,
     prefers_disassembly: bool,
     rows: Vec<Row>,

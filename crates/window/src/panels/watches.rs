@@ -28,7 +28,7 @@ impl Watches {
     }
 }
 
-/// Returns whether it is still wanted.
+/// Returns false if the user has removed it.
 fn row(ui: &mut Ui, text: &str, controller: &mut Controller) -> bool {
     let is_removed = widgets::named(widgets::link(ui, "×"), &format!("Remove {text}")).clicked();
     let expr = Expr::parse(text, controller.session()).map_err(|error| error.to_string());
