@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use cyclescope_calls::{Call, CallError};
 use cyclescope_expr::{Expr, Place};
@@ -10,6 +11,7 @@ use cyclescope_m6809::{Register, RegisterSet};
 use cyclescope_runner::Session;
 
 use crate::obstacle::Obstacle;
+use crate::outline::Outline;
 
 /// One of the routines.
 #[derive(Clone)]
@@ -34,6 +36,8 @@ pub struct Contender {
     pub uncounted_cycles: BTreeMap<u16, u8>,
     /// Its size, if that is not the size of the code that its entry leads to.
     pub bytes: Option<usize>,
+    /// Worked out when samples or a replay first need it.
+    pub(crate) outline: OnceLock<Outline>,
 }
 
 /// What nobody reads after one exit of a routine, and so need not agree there.
@@ -110,6 +114,7 @@ impl Contender {
             ignored: Vec::new(),
             uncounted_cycles: BTreeMap::new(),
             bytes: None,
+            outline: OnceLock::new(),
         }
     }
 

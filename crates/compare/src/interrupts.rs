@@ -4,9 +4,8 @@
 //! A call is made with interrupts masked, so this keeps its own account of the masks that the
 //! routine could rely on: those that were stated, and those that it set itself.
 
-use cyclescope_m6809::{Effects, Flag, Instruction, Operand, Operation, Register, RegisterSet};
-
 use cyclescope_calls::{ARGUMENT_BYTES, CallEnd};
+use cyclescope_m6809::{Effects, Flag, Instruction, Operand, Operation, Register, RegisterSet};
 
 pub(crate) const MASKS: u8 = Flag::I as u8 | Flag::F as u8;
 /// The flags that an interrupt's entry sets, whatever they were in the interrupted code.

@@ -36,7 +36,18 @@ impl<'a> Judge<'a> {
         Self { question, callers: question.states.iter().map(caller).collect(), faults: Vec::new() }
     }
 
-    /// Only a typical case counts towards costs.
+    /// A judge that also counts the branches and exits that calls take. A replay's always does.
+    pub(crate) fn with_evidence(question: &'a Question<'a>) -> Self {
+        let mut judge = Self::new(question);
+        judge.callers.iter_mut().for_each(Caller::record_routes);
+        judge
+    }
+
+    pub(crate) fn has_evidence(&self) -> bool {
+        self.callers[0].tracer.route.is_some()
+    }
+
+    /// Calls every routine on one input, and adds the results to `tally`. Only a typical case counts towards costs.
     pub(crate) fn try_case(
         &mut self,
         case: &Case,
@@ -211,6 +222,9 @@ impl<'a> Judge<'a> {
                 continue;
             }
             own.count(caller.cycles, &whole_case, is_typical);
+            if let Some(route) = &caller.tracer.route {
+                own.routes.count(route, caller.end.ending());
+            }
             own.stack = own.stack.max(caller.end.stack_depth());
             let changed = RegisterSet::differing(&caller.entry, &caller.flat.registers);
             own.clobbers |=

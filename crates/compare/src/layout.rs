@@ -7,6 +7,7 @@ use cyclescope_m6809::{Instruction, Operand};
 use cyclescope_machine::{AddressMap, AreaKind};
 use cyclescope_runner::Session;
 
+use crate::outline::Outline;
 use crate::{Comparison, Contender, Others};
 use cyclescope_flow::AddressSet;
 use cyclescope_flow::constants::{self, Roles};
@@ -130,6 +131,15 @@ pub(crate) fn size(contender: &Contender) -> usize {
         may_enter: &|address| is_inside(contender, address),
     };
     covered(search.from(&[contender.call.entry]).values()).iter().count()
+}
+
+/// A routine's branches and exits.
+pub(crate) fn outline(contender: &Contender) -> &Outline {
+    contender.outline.get_or_init(|| {
+        let Contender { call, session, .. } = contender;
+        let (image, direct_page) = (session.image(), call.plain_registers(session).dp);
+        Outline::of(call, image, &memory_of(session), &loaded_addresses(image), direct_page)
+    })
 }
 
 fn is_inside(contender: &Contender, address: u16) -> bool {

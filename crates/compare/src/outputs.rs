@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use cyclescope_calls::CallEnding;
 use cyclescope_expr::{Location, State};
 use cyclescope_m6809::{Register, RegisterSet};
 
@@ -13,12 +14,12 @@ use crate::run::caller::Caller;
 use crate::run::cell;
 use crate::tally::Tally;
 use crate::{Comparison, Unread, Value, hardware, sets};
-use cyclescope_calls::CallEnding;
 
 /// The most differing bytes, and the most accesses to hardware, that a difference lists.
 const MAX_LISTED: usize = 32;
 
-/// Adds the unset registers that the answer depends on to `needed`. Unset memory is logged.
+/// Whether any rival's results differ from the first routine's. The unset registers that the answer
+/// depends on are added to `needed`, and the unset memory goes into each caller's log.
 pub(crate) fn differ(
     comparison: &Comparison,
     callers: &[Caller],
@@ -48,7 +49,8 @@ pub(crate) fn differ(
     differ
 }
 
-/// What differs without being an output makes no input of anything.
+/// Notes what differs without being an output. The unset places that it depends on do not become
+/// inputs.
 fn note_other_differences(
     first: &Caller,
     rival: &Caller,

@@ -6,7 +6,7 @@ use cyclescope_calls::EntryKind;
 use cyclescope_expr::Location;
 use cyclescope_m6809::Register;
 
-use crate::{Case, Count, Hazard, Obstacle};
+use crate::{Case, Count, Evidence, Hazard, Obstacle};
 
 /// How inputs were chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,6 +198,8 @@ pub struct Cost {
     pub writes: Vec<Location>,
     /// What it reads although nothing set it.
     pub unset: Vec<Location>,
+    /// Where its calls went, if they were samples or a replay and any finished.
+    pub evidence: Option<Evidence>,
     /// The first input that showed each kind of fault.
     pub findings: Vec<Finding>,
 }

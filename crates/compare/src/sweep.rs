@@ -39,6 +39,17 @@ pub(crate) fn run(
     inputs: Inputs,
     progress: &dyn Fn(u64, u64),
 ) -> Result<Report, Unsettled> {
+    run_with(question, inputs, matches!(inputs, Inputs::Samples { .. }), progress)
+}
+
+/// A sweep of every input needs no evidence, and is faster without it.
+fn run_with(
+    question: &Question,
+    inputs: Inputs,
+    wants_evidence: bool,
+    progress: &dyn Fn(u64, u64),
+) -> Result<Report, Unsettled> {
+    let new_judge = if wants_evidence { Judge::with_evidence } else { Judge::new };
     let comparison = question.comparison;
     let (mut tally, mut done) = (Tally::new(question.states.len()), 0);
     let (count, seed, suspects) = match inputs {
@@ -46,12 +57,12 @@ pub(crate) fn run(
         Inputs::Samples { count, seed, suspects } => (count, Some(seed), suspects),
     };
     for case in suspects {
-        let trial = Judge::new(question).try_case(case, Draw::Usual, false, &mut tally)?;
+        let trial = new_judge(question).try_case(case, Draw::Usual, false, &mut tally)?;
         widen_if_needed(question, trial, true, &tally)?;
     }
     // The first input that is known not to be needed.
     let cutoff = AtomicU64::new(u64::MAX);
-    // A judge has a copy of memory for each routine, so stretches hand theirs on.
+    // A judge is costly to make, since it copies memory for each routine, so judges are reused.
     let idle_judges = Mutex::new(Vec::new());
     let round = STRETCHES_PER_CORE * rayon::current_num_threads() as u64;
     while done < count && !tally.has_wasted_too_much() && !comparison.should_stop() {
@@ -60,7 +71,7 @@ pub(crate) fn run(
             .into_par_iter()
             .map(|start| {
                 let idle = idle_judges.lock().ok().and_then(|mut judges| judges.pop());
-                let mut judge = idle.unwrap_or_else(|| Judge::new(question));
+                let mut judge = idle.unwrap_or_else(|| new_judge(question));
                 let numbers = start..start.saturating_add(STRETCH).min(count);
                 let result = run_stretch(question, &mut judge, numbers, seed, &cutoff);
                 if let Ok(mut judges) = idle_judges.lock() {
@@ -75,6 +86,10 @@ pub(crate) fn run(
                 tally.merge(later);
                 done += tried;
             }
+        }
+        // The sweep will count only as samples, so it starts again to gather their evidence.
+        if !wants_evidence && tally.has_gap(question) {
+            return run_with(question, inputs, true, progress);
         }
         progress(done, count);
     }
@@ -121,7 +136,7 @@ fn widen_if_needed(
     }
 }
 
-/// Also returns how many of the numbers it tried.
+/// Tries the inputs with these numbers. Returns their tally, and how many of them were tried.
 fn run_stretch(
     question: &Question,
     judge: &mut Judge,
@@ -150,7 +165,8 @@ fn run_stretch(
                 judge.try_case(&case, Draw::Usual, true, &mut tally);
             trial.map_err(Unsettled::from).and_then(|trial| check(trial, &tally))
         };
-        if result.is_err() || tally.has_wasted_too_much() {
+        let must_restart = tally.has_gap(question) && !judge.has_evidence();
+        if result.is_err() || tally.has_wasted_too_much() || must_restart {
             cutoff.fetch_min(number + 1, Relaxed);
             result?;
         }

@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 
 use cyclescope_expr::Location;
+use cyclescope_flow::AddressSet;
 use cyclescope_m6809::{Register, RegisterSet};
 
 use crate::case::UnsetByte;
+use crate::evidence::RouteCounts;
 use crate::interrupts::{ENTRY_FLAGS, MASKS};
 use crate::question::{Found, Question};
 use crate::report::Gap;
 use crate::run::entry_state::EntryState;
 use crate::sets;
 use crate::{
-    Case, Conditions, Cost, Difference, Fault, Finding, FoundInputs, Method, Obstacle, Others,
-    Pointer, Report, TimingChange, layout,
+    Case, Conditions, Contender, Cost, Difference, Fault, Finding, FoundInputs, Method, Obstacle,
+    Others, Pointer, Report, TimingChange, layout,
 };
-use cyclescope_flow::AddressSet;
 
 /// The cycles that failed calls may take before the rest of the inputs are given up.
 const MAX_WASTED_CYCLES: u64 = 30_000_000;
@@ -65,6 +66,7 @@ pub(crate) struct RoutineTally {
     pub(crate) unset_registers: RegisterSet,
     pub(crate) unset_memory: AddressSet,
     pub(crate) constants: AddressSet,
+    pub(crate) routes: RouteCounts,
     /// Whether an interrupt could break it, which is a finding only for a rival.
     pub(crate) is_interrupt_unsafe: bool,
 }
@@ -118,6 +120,7 @@ impl RoutineTally {
         }
         self.is_interrupt_unsafe |= later.is_interrupt_unsafe;
         self.constants.merge(&later.constants);
+        self.routes.merge(later.routes);
         self.stack = self.stack.max(later.stack);
         self.clobbers |= later.clobbers;
         self.unset_registers |= later.unset_registers;
@@ -203,62 +206,56 @@ impl Tally {
         self.routines.iter_mut().zip(later.routines).for_each(|(own, later)| own.merge(later));
     }
 
+    /// Whether a whole machine supplied what should have been an input, so that not every input
+    /// can have been tried.
+    pub(crate) fn has_gap(&self, question: &Question) -> bool {
+        self.gap.is_some() && question.is_free()
+    }
+
     pub(crate) fn report(self, question: &Question, method: Method, gave_up: bool) -> Report {
-        let both = |registers, memory: &AddressSet| {
-            Vec::from_iter(sets::members(registers).chain(sets::blocks(memory)))
-        };
-        let contenders = question.comparison.contenders.iter();
-        let is_handler = question.comparison.contenders[0].call.entry_kind.is_interrupt();
-        let never_clobbered = if is_handler { ENTRY_FLAGS } else { RegisterSet::NONE };
-        let costs =
-            self.routines.iter().zip(contenders).enumerate().map(|(index, (own, contender))| {
-                Cost {
-                    bytes: contender.bytes.unwrap_or_else(|| layout::size(contender)),
-                    sampled_mean: None,
-                    histogram: own
-                        .histogram
-                        .iter()
-                        .map(|(&cycles, &count)| (cycles, count.into()))
-                        .collect(),
-                    paths: Vec::new(),
-                    best: own.best.clone(),
-                    worst: own.worst.clone(),
-                    slowest: own.slowest.clone(),
-                    stack: own.stack,
-                    clobbers: sets::members(own.clobbers & !never_clobbered).collect(),
-                    writes: sets::blocks(&own.writes),
-                    unset: both(
-                        own.unset_registers & !RegisterSet::flags(MASKS),
-                        &own.unset_memory,
-                    ),
-                    findings: self.findings(index).cloned().collect(),
-                }
-            });
-        let gap = self.gap.filter(|_| question.comparison.others == Others::Free).map(|gap| {
-            Obstacle::Beyond(format!(
-                "a call needs the whole machine, {}",
-                match gap {
-                    Gap::Hardware => "whose hardware then answers its reads",
-                    Gap::Interrupt => "which then interrupts it at one moment only",
-                    Gap::HiddenRam => "and reads RAM that lies under the ROM at its entry",
-                }
-            ))
-        });
+        let gap = self.gap.filter(|_| self.has_gap(question));
+        let method = if gap.is_some() { Method::Sampled } else { method };
+        let contenders = question.comparison.contenders.iter().enumerate();
         Report {
-            method: if gap.is_some() { Method::Sampled } else { method },
-            no_proof: gap,
+            method,
+            no_proof: gap.map(obstacle),
             found: self.found_inputs(question),
             conditions: self.conditions(question),
             inputs: self.inputs.into(),
             differences: self.differences.into(),
-            other_differences: both(self.other_registers, &self.other_memory),
-            costs: costs.collect(),
+            other_differences: locations(self.other_registers, &self.other_memory),
+            costs: contenders.map(|(index, own)| self.cost(index, own, method)).collect(),
             has_counts: true,
             difference: self.difference,
             timing_change: self.timing_change,
             gave_up,
             cancelled: false,
             stopped: None,
+        }
+    }
+
+    fn cost(&self, index: usize, contender: &Contender, method: Method) -> Cost {
+        let (own, call) = (&self.routines[index], &contender.call);
+        let histogram = own.histogram.iter().map(|(&cycles, &count)| (cycles, count.into()));
+        let never_clobbered =
+            if call.entry_kind.is_interrupt() { ENTRY_FLAGS } else { RegisterSet::NONE };
+        let has_evidence =
+            matches!(method, Method::Sampled | Method::Replayed) && own.routes.calls() > 0;
+        Cost {
+            bytes: contender.bytes.unwrap_or_else(|| layout::size(contender)),
+            sampled_mean: None,
+            histogram: histogram.collect(),
+            paths: Vec::new(),
+            best: own.best.clone(),
+            worst: own.worst.clone(),
+            slowest: own.slowest.clone(),
+            stack: own.stack,
+            clobbers: sets::members(own.clobbers & !never_clobbered).collect(),
+            writes: sets::blocks(&own.writes),
+            unset: locations(own.unset_registers & !RegisterSet::flags(MASKS), &own.unset_memory),
+            evidence: has_evidence
+                .then(|| own.routes.evidence(layout::outline(contender), &call.exits)),
+            findings: self.findings(index).cloned().collect(),
         }
     }
 
@@ -310,4 +307,17 @@ impl Tally {
             has_masks: self.unset_registers.overlaps(RegisterSet::flags(MASKS)),
         }
     }
+}
+
+fn locations(registers: RegisterSet, memory: &AddressSet) -> Vec<Location> {
+    sets::members(registers).chain(sets::blocks(memory)).collect()
+}
+
+fn obstacle(gap: Gap) -> Obstacle {
+    let consequence = match gap {
+        Gap::Hardware => "whose hardware then answers its reads",
+        Gap::Interrupt => "which then interrupts it at one moment only",
+        Gap::HiddenRam => "and reads RAM that lies under the ROM at its entry",
+    };
+    Obstacle::Beyond(format!("a call needs the whole machine, {consequence}"))
 }

@@ -1,13 +1,13 @@
 //! What the CPU sees at the entry of a call: its registers, and each address's byte and kind.
 
 use cyclescope_expr::State;
+use cyclescope_flow::Bytes;
 use cyclescope_m6809::Registers;
 use cyclescope_machine::{AreaKind, Selection};
 use cyclescope_runner::Session;
 
 use super::cell::{self, Cell};
 use crate::layout;
-use cyclescope_flow::Bytes;
 
 pub(crate) struct AddressSpace {
     pub(crate) registers: Registers,

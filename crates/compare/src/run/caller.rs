@@ -19,7 +19,7 @@ use crate::case::{Case, UnsetByte};
 use crate::interrupts::MASKS;
 use crate::random::Draw;
 use crate::report::{Fault, Gap};
-use crate::{CompareError, sets};
+use crate::{CompareError, layout, sets};
 
 /// How often a call on the machine is made again with the unset bytes that it turned out to read.
 const MACHINE_ROUNDS: usize = 16;
@@ -33,7 +33,7 @@ pub(crate) enum Outcome {
     LeftOut,
 }
 
-/// What settings come to that need not be worked out again for each call.
+/// The result of settings whose places are the same in every call, worked out once.
 struct FixedSettings {
     registers: Registers,
     set: RegisterSet,
@@ -49,7 +49,8 @@ pub(crate) struct Caller<'a> {
     has_wide_pointer: bool,
     /// The registers that may be pointers, of those that have been set.
     pointers: RegisterSet,
-    /// Once they have been made, if every setting has a fixed place and each `--set` a fixed value.
+    /// Filled in by the first call, if every setting has a fixed place and each `--set` a fixed
+    /// value.
     fixed_settings: Option<FixedSettings>,
     has_fixed_outputs: bool,
     known_paths: KnownPaths,
@@ -102,7 +103,7 @@ impl<'a> Caller<'a> {
             (false, true) => Pointers::NotFollowed,
             (false, false) => Pointers::Impossible,
         };
-        Self {
+        let mut caller = Self {
             state,
             may_point,
             has_wide_pointer: has_found || spans().any(|span| span > 0xFF),
@@ -120,7 +121,17 @@ impl<'a> Caller<'a> {
             cycles: 0,
             idle: 0,
             gap: None,
+        };
+        if state.is_replay {
+            caller.record_routes();
         }
+        caller
+    }
+
+    /// Makes each call leave its route in the tracer. It must come before the first call.
+    pub(crate) fn record_routes(&mut self) {
+        let tail_jumps = layout::outline(self.state.contender).tail_jumps.keys();
+        self.tracer.record_routes(tail_jumps.copied().collect());
     }
 
     /// Undoes the latest call, and sets an input. Returns false if a pointer strays in doing so.
@@ -251,7 +262,7 @@ impl<'a> Caller<'a> {
                 .map(Some)
                 .map_err(|own| self.state.contender.unfit(own));
         };
-        // By far the most common case, and worth a sweep's while.
+        // A constant address is by far the most common, and a sweep meets it in every call.
         if let (Expr::Number(start @ 0..0xFF00), ..=0x100) = (&**address, length) {
             return Ok(Some(Location::Memory(*start as u16, *length)));
         }
@@ -297,6 +308,9 @@ impl<'a> Caller<'a> {
             );
             if let Some(traced) = self.known_paths.find(path) {
                 self.tracer.origins.assume(traced.origins);
+                if let (Some(route), Some(known)) = (&mut self.tracer.route, &traced.route) {
+                    route.copy_from(known);
+                }
                 self.flat.uncounted = traced.uncounted_cycles;
                 self.cycles = self.flat.counted_cycles();
                 self.idle = 0;
@@ -315,7 +329,8 @@ impl<'a> Caller<'a> {
             && is_timed_alike
             && let Some(origins) = self.tracer.origins.summary(&self.end.dead_stack(), &self.flat)
         {
-            self.known_paths.add(path, Traced { origins, uncounted_cycles });
+            let route = self.tracer.route.clone().map(Box::new);
+            self.known_paths.add(path, Traced { origins, uncounted_cycles, route });
         }
         Ok(outcome)
     }
@@ -323,7 +338,7 @@ impl<'a> Caller<'a> {
     #[inline(never)]
     fn call_traced(&mut self, case: &Case, draw: Draw) -> Result<Outcome, CompareError> {
         let call = &self.state.contender.call;
-        // Once it needs the machine, the unset bytes that it is known to read.
+        // `None` until the call needs the machine, and then the unset bytes that it has read.
         let mut supplied: Option<BTreeMap<u16, u8>> = None;
         let mut rounds = 0;
         loop {

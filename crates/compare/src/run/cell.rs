@@ -33,5 +33,5 @@ pub(crate) const SET: Cell = 1 << 14;
 /// It remaps only the cartridge, so it uncovers no RAM.
 pub(crate) const SELECTS_BANK: Cell = 1 << 15;
 
-/// A read of a cell with any of these takes more than its byte.
+/// A read of a cell with any of these flags needs more work than fetching its byte.
 pub(crate) const READ_SLOWLY: Cell = UNSET | UNREAD_CONSTANT | HARDWARE | MIRROR;

@@ -33,7 +33,8 @@ pub(crate) struct EntryState<'a> {
     /// A replayed rival's bytes that lie where the machine has ROM.
     rom_overlay: Vec<(u16, u8)>,
     pub(crate) settings: Vec<Setting<'a>>,
-    /// Whether each call's inputs can just be stored over the latest's.
+    /// Whether every setting has a fixed place, so that a call's inputs can just be stored over
+    /// those of the call before.
     pub(super) has_fixed_settings: bool,
 }
 

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use cyclescope_expr::State;
+use cyclescope_flow::Bytes;
 use cyclescope_m6809::{Bus, Registers};
 
 use super::address_space::AddressSpace;
@@ -13,7 +14,6 @@ use super::cell::{self, Cell};
 use crate::case::{Case, UnsetByte};
 use crate::random::Draw;
 use crate::report::HardwareAccess;
-use cyclescope_flow::Bytes;
 
 pub(crate) struct Flat {
     pub(crate) registers: Registers,
@@ -23,7 +23,7 @@ pub(crate) struct Flat {
     first_pages: [u8; 0x100],
     /// Each change since the start, as the address with its earlier byte and cell.
     journal: Vec<(u16, u8, Cell)>,
-    /// The session's, for expressions.
+    /// The session's cycles, for expressions.
     clock: u64,
     /// Whether a read of a hardware register is an input. Otherwise it needs the machine.
     pub(crate) has_free_hardware: bool,
@@ -272,7 +272,8 @@ impl Flat {
         byte
     }
 
-    /// Unset RAM outside the image is the firmware's jumps if it is run, and those are code.
+    /// Code that runs in RAM outside the image is taken to be the firmware's jumps, and so is no
+    /// input.
     #[inline(never)]
     pub(super) fn fetch_slowly(&mut self, address: u16) -> u8 {
         let address = self.unmirrored(address);

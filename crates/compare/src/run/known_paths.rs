@@ -3,16 +3,17 @@
 //! What tracing finds depends only on the instructions that run, on S and the masks, and on the
 //! addresses of the writes and of the reads that meet them. A hash of those stands for the path.
 
+use cyclescope_calls::{CallEnd, stack_step};
+use cyclescope_flow::decode;
 use cyclescope_m6809::{Bus, Cpu, Step};
 
 use super::cell::{self, Cell};
 use super::flat::Flat;
 use super::origins::Summary;
 use super::pointers::READ_GUARDS;
+use super::route::Route;
 use super::tracer::CYCLES_WITHOUT_INTERRUPTS;
 use crate::interrupts::MASKS;
-use cyclescope_calls::{CallEnd, stack_step};
-use cyclescope_flow::decode;
 
 const SLOTS: usize = 4096;
 /// A miss wastes a run, so after this many more misses than hits the next calls are just traced.
@@ -20,10 +21,12 @@ const MAX_NET_MISSES: u32 = 256;
 const CALLS_TO_SKIP: u32 = 4096;
 
 /// What tracing found along one path.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Traced {
     pub(super) origins: Summary,
     pub(super) uncounted_cycles: u64,
+    /// `None` unless routes are being recorded.
+    pub(super) route: Option<Box<Route>>,
 }
 
 #[derive(Default)]
@@ -35,7 +38,7 @@ pub(super) struct KnownPaths {
     has_been_asked: bool,
 }
 
-/// Plain memory that keeps no account of single instructions.
+/// A bus over plain memory that hashes the path, and logs nothing about each instruction.
 struct Hashing<'a> {
     flat: &'a mut Flat,
     hash: u64,
@@ -51,9 +54,9 @@ impl KnownPaths {
     }
 
     #[inline]
-    pub(super) fn find(&mut self, path: Option<u64>) -> Option<Traced> {
-        let found =
-            path.and_then(|path| self.slots.get(slot_of(path))?.filter(|own| own.0 == path));
+    pub(super) fn find(&mut self, path: Option<u64>) -> Option<&Traced> {
+        let found = path
+            .and_then(|path| self.slots.get(slot_of(path))?.as_ref().filter(|own| own.0 == path));
         self.net_misses =
             if found.is_some() { self.net_misses.saturating_sub(1) } else { self.net_misses + 1 };
         if self.net_misses > MAX_NET_MISSES {

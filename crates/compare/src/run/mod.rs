@@ -3,10 +3,12 @@
 pub(super) mod address_space;
 pub(super) mod caller;
 pub(super) mod cell;
+mod data_flow;
 pub(super) mod entry_state;
 pub(super) mod flat;
 mod known_paths;
 mod on_machine;
 mod origins;
 mod pointers;
+pub(super) mod route;
 mod tracer;

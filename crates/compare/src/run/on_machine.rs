@@ -1,7 +1,8 @@
-//! Making a call on a whole machine, with the same books as on plain memory.
+//! Making a call on a whole machine, and logging it just as on plain memory.
 
 use std::ops::ControlFlow;
 
+use cyclescope_calls::{Call, CallEnd, OwnCycles};
 use cyclescope_m6809::{Bus, Operation, Step};
 use cyclescope_machine::{Access, BusCycle, Machine, Observer};
 use cyclescope_runner::Session;
@@ -10,9 +11,6 @@ use super::cell;
 use super::flat::Flat;
 use super::tracer::{Stop, Tracer};
 use crate::report::{Gap, HardwareAccess};
-use cyclescope_calls::Call;
-use cyclescope_calls::CallEnd;
-use cyclescope_calls::OwnCycles;
 
 pub(super) struct Outcome {
     pub(super) stop: Stop,

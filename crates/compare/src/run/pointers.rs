@@ -3,6 +3,7 @@
 //! A pointer is an address whose high byte comes from an input that has a wide range. An address
 //! that is a constant and an index is not one, so whatever that reaches is compared.
 
+use cyclescope_calls::CallEnd;
 use cyclescope_m6809::{IndexForm, Instruction, Operand, Operation, Register, Registers};
 
 use super::cell::{self, Cell};
@@ -11,7 +12,6 @@ use super::origins::Origins;
 use crate::case::UnsetByte;
 use crate::interrupts::FRAME_BYTES;
 use crate::report::Pointer;
-use cyclescope_calls::CallEnd;
 
 /// The cells whose reading, and whose writing, depends on whether a pointer did it.
 pub(super) const READ_GUARDS: Cell = cell::OWN_CODE | cell::HARDWARE | cell::STACK;

@@ -1,14 +1,16 @@
-//! Looking at each instruction of a call as it runs. Most take only a test and a mask.
+//! Looking at each instruction of a call as it runs, for unset registers, pointers, dangers from
+//! interrupts, and branches. Most instructions touch none of those, and are passed over quickly.
 
 use std::collections::BTreeMap;
 
 use cyclescope_calls::{CallEnd, CallEnding, stack_step};
-use cyclescope_m6809::{Cpu, Effects, Instruction, Operation, RegisterSet, Registers, Step};
+use cyclescope_m6809::{Cpu, Effects, Flow, Instruction, Operation, RegisterSet, Registers, Step};
 
 use super::cell::{self, Cell};
 use super::flat::Flat;
 use super::origins::Origins;
 use super::pointers::{self, PointerUse};
+use super::route::Route;
 use crate::interrupts::{Executed, InterruptWatch, MASKS};
 
 const CACHED_INSTRUCTIONS: usize = 512;
@@ -27,10 +29,10 @@ pub(super) enum Stop {
     StrayPointer,
 }
 
-/// How far pointers are looked after.
+/// Whether the tracer follows which values are pointers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pointers {
-    /// No input can be one.
+    /// No input can be a pointer.
     Impossible,
     /// Following them is slow, so it waits until a call needs it.
     NotFollowed,
@@ -46,21 +48,28 @@ pub(super) struct Return {
 
 #[derive(Clone, Copy)]
 struct Decoded {
-    /// As [`super::flat::StepLog`] has them.
+    /// The instruction's bytes below a leading 1, as in [`super::flat::StepLog`].
     bytes: u64,
     instruction: Instruction,
     effects: Effects,
+    /// Whether the watch on interrupts must see it.
     is_watched: bool,
+    /// Whether it goes into the route.
+    is_recorded: bool,
 }
 
 pub(crate) struct Tracer {
     /// By the low bits of their addresses.
     cache: Box<[Decoded; CACHED_INSTRUCTIONS]>,
     pub(crate) origins: Origins,
-    /// A routine that is alone needs none.
+    /// `None` if there is no rival, since only a rival can be interrupt-unsafe.
     pub(crate) interrupts: Option<InterruptWatch>,
     pub(super) pointers: Pointers,
     pub(crate) pointer_use: PointerUse,
+    /// The latest call's route, if routes are being recorded.
+    pub(crate) route: Option<Route>,
+    /// The addresses of the routine's tail jumps.
+    tail_jumps: Vec<u16>,
     /// The latest return, or the first that found no return address on top of the stack.
     pub(super) latest_return: Option<Return>,
     /// The interrupt masks that are stated to be set at the entry.
@@ -79,20 +88,32 @@ impl Tracer {
         uncounted_cycles: BTreeMap<u16, u8>,
     ) -> Self {
         let nop = Instruction::decode(0, &[0x12]).expect("it is a whole instruction");
-        let empty =
-            Decoded { bytes: 0, instruction: nop, effects: nop.effects(), is_watched: false };
+        let empty = Decoded {
+            bytes: 0,
+            instruction: nop,
+            effects: nop.effects(),
+            is_watched: false,
+            is_recorded: false,
+        };
         Self {
             cache: Box::new([empty; CACHED_INSTRUCTIONS]),
             origins: Origins::new(),
             interrupts: watches_interrupts.then(|| InterruptWatch::new(0, 0)),
             pointers,
             pointer_use: PointerUse::default(),
+            route: None,
+            tail_jumps: Vec::new(),
             latest_return: None,
             masked: 0,
             uncounted_cycles,
             notable_reads: 0,
             notable_writes: 0,
         }
+    }
+
+    pub(super) fn record_routes(&mut self, tail_jumps: Vec<u16>) {
+        self.route = Some(Route::default());
+        self.tail_jumps = tail_jumps;
     }
 
     /// Forgets the latest call.
@@ -109,18 +130,24 @@ impl Tracer {
 
     /// Gets ready to look at each instruction of the call that starts with this S.
     pub(super) fn begin_tracing(&mut self, s: u16) {
+        if let Some(route) = &mut self.route {
+            route.clear();
+        }
         let mut notable = cell::TAGGED;
         if let Some(watch) = &mut self.interrupts {
             watch.restart(s, self.masked);
             notable |= cell::STACK;
         }
-        (self.notable_reads, self.notable_writes) = match self.pointers {
-            Pointers::Impossible => (notable, notable),
+        self.notable_reads = notable;
+        self.notable_writes = notable;
+        match self.pointers {
+            Pointers::Impossible => {}
             Pointers::NotFollowed => {
-                (notable | pointers::READ_GUARDS, notable | pointers::WRITE_GUARDS)
+                self.notable_reads |= pointers::READ_GUARDS;
+                self.notable_writes |= pointers::WRITE_GUARDS;
             }
-            Pointers::Followed => (notable | cell::MAY_POINT, notable),
-        };
+            Pointers::Followed => self.notable_reads |= cell::MAY_POINT,
+        }
     }
 
     /// Runs a call on plain memory.
@@ -185,6 +212,12 @@ impl Tracer {
             let is_rti = decoded.instruction.operation() == Operation::Rti;
             self.latest_return = Some(Return { address: pc, is_rti });
         }
+        if decoded.is_recorded
+            && let Some(route) = &mut self.route
+        {
+            let is_tail_jump = end.depth == 0 && self.tail_jumps.contains(&pc);
+            route.note(&decoded.instruction, pc, registers.pc, is_tail_jump);
+        }
         let has_ended = end.is_reached(step, registers);
         let notable = flat.step.read_cells & self.notable_reads
             | flat.step.written_cells & self.notable_writes;
@@ -215,7 +248,9 @@ impl Tracer {
         };
         let effects = instruction.effects();
         let is_watched = self.interrupts.is_some() && InterruptWatch::is_concerned(&effects);
-        self.cache[slot] = Decoded { bytes: fetched, instruction, effects, is_watched };
+        let is_recorded = self.route.is_some() && instruction.flow(None) != Flow::Next;
+        self.cache[slot] =
+            Decoded { bytes: fetched, instruction, effects, is_watched, is_recorded };
     }
 
     #[inline(never)]
