@@ -91,7 +91,7 @@ fn a_state_with_changed_contents_is_refused_or_runs() {
         let mut console = Console::new(&debugger);
         let commands = "bt;info pia;info vdg;who pixel 9 9;step;field 2;rs;trace;rc;next;bt";
         for command in commands.split(';') {
-            console.execute(&mut debugger, command, &OneFile::default()).unwrap();
+            console.execute(&mut debugger, command, OneFile::default().host()).unwrap();
         }
         ran += 1;
     });

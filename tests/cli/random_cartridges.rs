@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use cyclescope_assembler::{Loader, Options};
-use cyclescope_debugger::{Console, Debugger, Host, Motion, Sources};
+use cyclescope_debugger::{Console, Debugger, FileAccess, Host, Motion, Sources};
 use cyclescope_image::{Image, LoadOptions, Region, assemble_file};
 use cyclescope_m6809::Step;
 use cyclescope_machine::{Machine, Model, Observer, Picture};
@@ -33,7 +33,13 @@ impl Loader for OneFile {
     }
 }
 
-impl Host for OneFile {
+impl OneFile {
+    pub(crate) fn host(&self) -> Host<'_> {
+        Host { files: self, is_cancelled: &|| false }
+    }
+}
+
+impl FileAccess for OneFile {
     fn read(&self, _: &Path) -> Result<Vec<u8>, String> {
         Ok(self.0.borrow().clone())
     }
@@ -45,10 +51,6 @@ impl Host for OneFile {
 
     fn screenshot(&self, _: &Path, _: &Picture) -> Result<(), String> {
         Ok(())
-    }
-
-    fn is_cancelled(&self) -> bool {
-        false
     }
 }
 
@@ -145,19 +147,19 @@ fn debugged(start: &Session, end: u64, random: &mut Rng, context: &str) -> Sessi
     let commands = Vec::from_iter(commands.split(';'));
     for _ in 0..8 {
         let command = commands[random.usize(..commands.len())];
-        if let Err(error) = console.execute(&mut debugger, command, &file) {
+        if let Err(error) = console.execute(&mut debugger, command, file.host()) {
             let error = error.to_string();
             let is_fair = error.contains("no call is under way") || command.contains("[S");
             assert!(is_fair, "{context}, {command}: {error}");
         }
     }
-    console.execute(&mut debugger, "delete", &file).unwrap();
+    console.execute(&mut debugger, "delete", file.host()).unwrap();
     assert!(debugger.history_size() <= 2 * HISTORY_BYTES, "{context}");
     // A state from some moment on the way must lead to the same end. Packing one is slow.
     if random.u8(..16) == 0 {
         debugger.seek(random.u64(start.machine().tick()..end));
         for command in ["save a.state", "restore a.state"] {
-            let reply = console.execute(&mut debugger, command, &file);
+            let reply = console.execute(&mut debugger, command, file.host());
             reply.unwrap_or_else(|error| panic!("{context}, {command}: {error}"));
         }
     }
