@@ -10,6 +10,7 @@ mod cavern;
 mod collision;
 mod compare;
 mod compare_equal;
+mod compare_evidence;
 mod compare_handlers;
 mod compare_properties;
 mod compare_specs;

@@ -3,7 +3,8 @@
 use cyclescope_compare::Cost;
 use cyclescope_text::printable;
 
-use super::view::{View, percent, shares};
+use super::histogram::{percent, shares};
+use super::view::View;
 
 const STYLE: &str = ":root{color-scheme:light dark}\
 body{font:15px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem}\

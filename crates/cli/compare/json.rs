@@ -6,6 +6,7 @@ use cyclescope_compare::{
 use cyclescope_expr::Location;
 use serde_json::{Map, Value as Json, json};
 
+use super::evidence;
 use super::places::{FoundValues, entry_place, place};
 use super::view::View;
 use cyclescope_compare::plan::Given;
@@ -94,6 +95,8 @@ fn routine(view: &View, contender: &Contender, cost: &Cost, budget: Option<u64>)
         "worst_input": cost.worst.as_ref().map(|worst| inputs(view, &worst.1)),
         "histogram": Map::from_iter(histogram),
         "paths": Vec::from_iter(paths),
+        "untested": evidence::untested_json(cost.evidence.as_ref()),
+        "exits": evidence::exits_json(cost.evidence.as_ref()),
         "stack": cost.stack,
         "clobbers": clobbers,
         "flags": places(&flags, contender),

@@ -2,6 +2,8 @@
 
 pub(crate) mod builds;
 mod conditions;
+mod evidence;
+mod histogram;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod method;

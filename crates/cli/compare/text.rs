@@ -2,7 +2,8 @@
 
 use cyclescope_text::printable;
 
-use super::view::{View, bars, percent};
+use super::histogram::{bars, percent};
+use super::view::View;
 use crate::terminal;
 
 const BAR_WIDTH: f64 = 40.0;

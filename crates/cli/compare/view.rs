@@ -6,15 +6,15 @@ use cyclescope_compare::{
 };
 use cyclescope_expr::Location;
 
+use super::histogram::percent;
 use super::places::{self, FoundValues, MAX_NAMED};
-use super::{conditions, method, reproduce};
+use super::{conditions, evidence, method, reproduce};
 use crate::arguments::Loading;
 use crate::terminal;
 use cyclescope_compare::plan::Plan;
 use cyclescope_compare::plan::{Build, Given};
 
 const MAX_DIGITS: usize = 24;
-const MAX_BARS: u64 = 12;
 
 pub(crate) struct View<'a> {
     pub(crate) plan: &'a Plan,
@@ -170,6 +170,8 @@ impl View<'_> {
             (Method::Exhaustive, _) => format!("equal on {all}"),
             _ => format!("no difference in {tried}"),
         };
+        let is_timed = self.comparison.is_timed && self.agree() && self.report.costs.len() > 1;
+        let verdict = if is_timed { verdict + ", timing included" } else { verdict };
         let rest = if self.report.gave_up {
             "; the rest were not tried, since failing calls take so long"
         } else {
@@ -231,6 +233,7 @@ impl View<'_> {
             let title = if contender.outputs.is_empty() { "writes" } else { "also writes" };
             rows.push([title.into(), list(&cost.writes, contender)]);
         }
+        rows.extend(cost.evidence.iter().flat_map(|own| evidence::rows(contender, own)));
         if self.plan.paths && self.report.method == Method::Proved {
             rows.extend(terminal::titled("paths", self.paths(cost)));
         }
@@ -251,6 +254,12 @@ impl View<'_> {
     pub(super) fn conclusion(&self) -> Vec<[String; 2]> {
         let mut rows = vec![["result".into(), self.verdict()]];
         rows.extend(self.no_proof().map(|reason| ["no proof".into(), reason]));
+        let gaps = self.routines().filter(|_| self.agree());
+        let gaps = gaps.filter_map(|(own, cost)| evidence::gaps(own, cost.evidence.as_ref()?));
+        let gaps = Vec::from_iter(gaps);
+        if !gaps.is_empty() {
+            rows.extend(terminal::titled("weak evidence", gaps));
+        }
         let found = self.found_inputs();
         rows.extend((!found.is_empty()).then(|| ["found inputs".into(), places::list(found)]));
         if let Some(difference) = &self.report.difference {
@@ -369,28 +378,6 @@ impl View<'_> {
     }
 }
 
-/// A histogram's bars: their cycles, and their share of the calls.
-pub(super) fn bars(cost: &Cost) -> Vec<(String, f64)> {
-    let counts = shares(cost);
-    let (Some(&(low, _)), Some(&(high, _))) = (counts.first(), counts.last()) else {
-        return Vec::new();
-    };
-    let width = if counts.len() as u64 <= MAX_BARS { 1 } else { (high - low) / MAX_BARS + 1 };
-    let groups = counts.chunk_by(|left, right| (left.0 - low) / width == (right.0 - low) / width);
-    let bar = |group: &[(u64, f64)]| {
-        let (first, last) = (group[0].0, group[group.len() - 1].0);
-        let label = if first == last { first.to_string() } else { format!("{first}-{last}") };
-        (label, group.iter().map(|(_, share)| share).sum())
-    };
-    groups.map(bar).collect()
-}
-
-/// Each number of cycles, with its share of the calls.
-pub(super) fn shares(cost: &Cost) -> Vec<(u64, f64)> {
-    let calls: Count = cost.histogram.values().sum();
-    cost.histogram.iter().map(|(&cycles, count)| (cycles, count.ratio(&calls))).collect()
-}
-
 /// In full while it is short enough to read.
 fn amount(count: &Count) -> String {
     let digits = count.to_string();
@@ -399,10 +386,6 @@ fn amount(count: &Count) -> String {
         Some(power) => format!("2^{power}"),
         None => format!("about {}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
     }
-}
-
-pub(super) fn percent(share: f64) -> String {
-    if share < 0.0005 { "<0.1%".into() } else { format!("{:.1}%", 100.0 * share) }
 }
 
 fn list(locations: &[Location], contender: &Contender) -> String {
