@@ -9,10 +9,11 @@ use crate::emit::{Output, RowKind};
 use crate::expression::Term;
 use crate::fault::Span;
 use crate::program::Program;
+use crate::relocation::Relocations;
 use crate::source::Transcript;
 use crate::symbols::{GLOBAL, Symbol};
-use crate::value::Value;
-use crate::{Diagnostics, Dialect, flat, listing};
+use crate::value::{SymbolId, Value};
+use crate::{Diagnostics, Dialect, flat, listing, trace};
 
 /// Bytes that load at consecutive addresses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,15 +51,20 @@ pub struct Assembly {
     segments: Vec<Segment>,
     symbols: Vec<Symbol>,
     lines: Vec<SourceLine>,
+    relocations: Relocations,
     warnings: Diagnostics,
 }
 
 impl Assembly {
-    pub(crate) fn new(mut program: Program, output: Output) -> Self {
+    pub(crate) fn new(mut program: Program, mut output: Output) -> Self {
+        let ids = program.symbols.in_order();
+        let relocations = trace::relocations(&program, &output, &ids);
+        output.operands = Vec::new();
         Self {
+            relocations,
             dialect: program.dialect,
             segments: segments(&output),
-            symbols: symbols(&mut program),
+            symbols: symbols(&mut program, &ids),
             lines: lines(&program.source, &output),
             warnings: Diagnostics::new(&program.faults, &program.source, None),
             source: program.source,
@@ -121,6 +127,11 @@ impl Assembly {
         &self.lines
     }
 
+    /// What would change if the program's parts lay elsewhere.
+    pub fn relocations(&self) -> &Relocations {
+        &self.relocations
+    }
+
     /// The source, then everything that it included.
     pub fn files(&self) -> &[PathBuf] {
         &self.source.files
@@ -162,18 +173,18 @@ fn segments(output: &Output) -> Vec<Segment> {
     segments
 }
 
-fn symbols(program: &mut Program) -> Vec<Symbol> {
+fn symbols(program: &mut Program, ids: &[SymbolId]) -> Vec<Symbol> {
     // The program has passed the limit's checks, and each symbol is evaluated at most once more.
     program.spent.steps = 0;
-    let ids = program.symbols.in_order().into_iter();
-    ids.filter_map(|id| {
-        let reference = program.expression_of(&[Term::Symbol(id, Span::LINE)], Span::LINE);
-        let value = Value::known(program.evaluate(reference).value)? as i32;
-        let entry = &program.symbols[id];
-        let name = text::decode(&entry.name).into_owned();
-        Some(Symbol { name, value, kind: entry.kind(), local: entry.scope != GLOBAL })
-    })
-    .collect()
+    ids.iter()
+        .filter_map(|&id| {
+            let reference = program.expression_of(&[Term::Symbol(id, Span::LINE)], Span::LINE);
+            let value = Value::known(program.evaluate(reference).value)? as i32;
+            let entry = &program.symbols[id];
+            let name = text::decode(&entry.name).into_owned();
+            Some(Symbol { name, value, kind: entry.kind(), local: entry.scope != GLOBAL })
+        })
+        .collect()
 }
 
 fn lines(source: &Transcript, output: &Output) -> Vec<SourceLine> {

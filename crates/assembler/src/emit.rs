@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::expression::Expression;
 use crate::fault::{Fault, Outcome, Severity, Span};
 use crate::instruction::Site;
-use crate::program::{Action, Datum, Program};
+use crate::program::{Action, Datum, Extent, Program};
 use crate::{Dialect, limits};
 
 /// The result of assembling one line.
@@ -42,12 +42,66 @@ impl Row {
     }
 }
 
+/// An expression that decided some of a line's bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operand {
+    pub line: usize,
+    /// Where those bytes start in the line's.
+    pub offset: usize,
+    pub length: usize,
+    pub value: Expression,
+    pub usage: Use,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Use {
+    /// An instruction's operand, or a datum of one or two bytes.
+    Value,
+    /// Data that holds the value in any other form.
+    Scrambled,
+    Count,
+    Alignment,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Output {
     /// One for each line that was read.
     pub rows: Vec<Row>,
     pub bytes: Vec<u8>,
     pub entry: Option<u16>,
+    /// They are dropped once the relocations have been made from them.
+    pub operands: Vec<Operand>,
+}
+
+fn note_operands(action: &Action, line: usize, size: usize, operands: &mut Vec<Operand>) {
+    let whole = |value, usage| Operand { line, offset: 0, length: size, value, usage };
+    match *action {
+        Action::Instruction(instruction) => {
+            operands.extend(instruction.value.map(|value| whole(value, Use::Value)));
+        }
+        Action::Block { extent, fill } => {
+            let is_count = matches!(extent, Extent::Units(..));
+            operands
+                .push(whole(extent.amount(), if is_count { Use::Count } else { Use::Alignment }));
+            operands.extend(fill.map(|value| whole(value, Use::Scrambled)));
+        }
+        Action::Data(ref data) => {
+            let mut offset = 0;
+            for &datum in data.iter() {
+                let length = datum.size() as usize;
+                let own = |value, usage| Operand { line, offset, length, value, usage };
+                operands.extend(match datum {
+                    Datum::Literal(_) => None,
+                    Datum::BigEndian(value, ..=2) => Some(own(value, Use::Value)),
+                    Datum::BigEndian(value, _) | Datum::SwappedWord(value) => {
+                        Some(own(value, Use::Scrambled))
+                    }
+                });
+                offset += length;
+            }
+        }
+        _ => {}
+    }
 }
 
 impl Program {
@@ -82,6 +136,7 @@ impl Program {
             let cause = format!("the output passes the limit of {} MiB", limits::OUTPUT >> 20);
             return Err(Fault::limit(cause, "check the counts of `fill`, `zmb` and `rmb` lines"));
         }
+        note_operands(&action, line, size, &mut output.operands);
         let mut kind = match action {
             Action::Nothing | Action::Section(_) if statement.has_label => RowKind::Label,
             Action::Nothing | Action::Section(_) => RowKind::Blank,

@@ -50,10 +50,12 @@ mod options;
 mod program;
 mod reader;
 mod recognise;
+mod relocation;
 mod scanner;
 mod source;
 mod spaces;
 mod symbols;
+mod trace;
 mod value;
 
 use std::path::Path;
@@ -63,6 +65,7 @@ pub use diagnostics::Diagnostics;
 pub use files::Loader;
 pub use options::{Dialect, Options};
 pub use recognise::looks_like_source;
+pub use relocation::{Anchor, Dependence, Part, Relocation, Relocations};
 pub use symbols::{Symbol, SymbolKind};
 
 use files::{File, Finder};

@@ -56,6 +56,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub(crate) fn is_global_label(&self) -> bool {
+        self.binding == Binding::Label && self.scope == GLOBAL && !self.is_anonymous
+    }
+
     pub(crate) fn kind(&self) -> SymbolKind {
         if self.binding == Binding::Label { SymbolKind::Label } else { SymbolKind::Constant }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cyclescope_assembler::Segment;
+use cyclescope_assembler::{Relocations, Segment};
 use cyclescope_machine::addresses::{CARTRIDGE, indexes};
 
 use crate::{Lines, Region, SourceText, Symbols};
@@ -113,6 +113,8 @@ pub struct Image {
     pub slack: Vec<String>,
     /// The memory that its source or listing reserves for variables.
     pub reserved: Vec<Range<usize>>,
+    /// Which of its values are addresses, if it is a source with no patch.
+    pub relocations: Option<Arc<Relocations>>,
     /// Every file that was read for it.
     pub files: Vec<PathBuf>,
     /// The assembler's warnings, ready to print.
@@ -143,7 +145,7 @@ impl Contents {
     }
 
     /// The program's byte at each of the 64K addresses, at its entry.
-    pub(crate) fn memory(&self) -> Vec<Option<u8>> {
+    pub fn memory(&self) -> Vec<Option<u8>> {
         let mut memory = vec![None; 0x1_0000];
         let mut place = |address: usize, bytes: &[u8]| {
             memory[address..].iter_mut().zip(bytes).for_each(|(cell, byte)| *cell = Some(*byte));

@@ -143,6 +143,7 @@ impl Image {
             regions: Vec::new(),
             slack: Vec::new(),
             reserved: Vec::new(),
+            relocations: None,
             files: vec![path.to_owned()],
             warnings: String::new(),
             notices: Vec::new(),
@@ -242,6 +243,7 @@ impl Image {
             lines: Lines::from(&assembly),
             texts: loader.texts(&assembly).into_iter().collect(),
             reserved: assembly.reserved(),
+            relocations: Some(assembly.relocations().clone().into()),
             files: assembly.files().to_vec(),
             warnings: assembly.warnings().to_string(),
             ..image

@@ -45,6 +45,7 @@ impl Image {
             self.reserved.push(extent(segment));
         }
         self.reserved.extend(assembly.reserved());
+        self.relocations = None;
 
         let own = Symbols::from(&assembly);
         let is_new = |symbol: &&Symbol| {
@@ -77,7 +78,7 @@ impl Image {
         loader: &CachingLoader,
     ) -> Result<(Assembly, Range<usize>), ImageError> {
         let mut needed = 0;
-        for room in self.spare_rom().into_iter().chain([self.spare_ram()]) {
+        for room in self.spare_memory() {
             let assembly = self.assemble_patch(
                 path,
                 Options { origin: room.start as u16, ..options.clone() },
@@ -136,6 +137,11 @@ impl Image {
         }
     }
 
+    /// The areas that the program is least likely to use, the best first.
+    pub fn spare_memory(&self) -> Vec<Range<usize>> {
+        self.spare_rom().into_iter().chain([self.spare_ram()]).collect()
+    }
+
     /// Unused ROM: the addresses at which a small cartridge is only mirrored, or else its padding.
     fn spare_rom(&self) -> Option<Range<usize>> {
         let Contents::Cartridge(rom) = &self.contents else { return None };
@@ -171,7 +177,8 @@ impl Image {
         inside.map(|at| at.end).max().unwrap_or(area.start)
     }
 
-    fn lay_over(&mut self, segment: &Segment) {
+    /// Replaces the bytes at some addresses, or adds them.
+    pub fn lay_over(&mut self, segment: &Segment) {
         if !self.segments.is_empty() {
             self.segments.push(segment.clone());
         }

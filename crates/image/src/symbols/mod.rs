@@ -95,7 +95,7 @@ impl Symbols {
 
     /// Adds symbols of lower priority. Each still names its address, but a name that is already
     /// defined keeps its value.
-    pub(crate) fn add_beneath(&mut self, lower: Self) {
+    pub fn add_beneath(&mut self, lower: Self) {
         let offset = self.all.len();
         for (name, mut values) in lower.by_name {
             values.values_mut().for_each(|index| *index += offset);
