@@ -11,7 +11,7 @@ use etcetera::base_strategy::{BaseStrategy, Windows, Xdg};
 
 use crate::terminal;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The user's files.
 pub(crate) struct Disk;

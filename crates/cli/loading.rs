@@ -13,6 +13,7 @@ use crate::arguments::{Assembling, Loading, Starting};
 use crate::builtin::{self, Builtin, Example};
 use crate::files::{self, Disk};
 use crate::interrupt::{self, Interrupted};
+use crate::revision::Revision;
 use crate::{settings, terminal};
 
 /// Ten minutes of play: how long to wait for an address when no `--frames` says.
@@ -32,6 +33,8 @@ pub(crate) struct Project {
     pub(crate) path: PathBuf,
     pub(crate) options: Loading,
     is_builtin: bool,
+    /// Set if its files are those of a Git revision.
+    revision: Option<Revision>,
     settings: Option<PathBuf>,
     /// The settings' symbol files and entry. They may be meant for another program in the folder,
     /// which only the loaded image can tell.
@@ -76,6 +79,7 @@ impl Project {
         Ok(Self {
             path: example.map_or_else(|| image.to_owned(), Example::source),
             is_builtin: example.is_some(),
+            revision: None,
             settings,
             possible_symbols: std::mem::take(&mut defaults.symbols),
             possible_exec: defaults.exec.take().filter(|_| given.exec.is_none()),
@@ -111,6 +115,9 @@ impl Project {
                     self.path.display()
                 ));
             }
+        }
+        if let Some(revision) = &self.revision {
+            image.path = Revision::label(revision.name(), &self.path);
         }
         for patch in &self.options.patches {
             image.apply_patch(patch, &options.assembler, &Disk)?;
@@ -154,6 +161,20 @@ impl Project {
         if self.is_builtin { &Builtin } else { &Disk }
     }
 
+    /// Boots another image, on a machine like a session's and with its input.
+    pub(crate) fn start_like(&self, session: &Session, image: Image) -> Result<Session> {
+        let mut setup = self.setup(session.machine().model())?;
+        setup.ram = session.machine().ram_size();
+        let started = Session::start(&setup, image);
+        let mut started = started.with_context(|| self.path.display().to_string())?;
+        started.play(session.script().clone());
+        Ok(started)
+    }
+
+    fn own_loader(&self) -> &dyn Loader {
+        self.revision.as_ref().map_or(self.loader(), |revision| revision)
+    }
+
     fn assembler_options(&self) -> Options {
         let Assembling { dialect, defines, include_dirs } = self.options.assembling.clone();
         Options { dialect: dialect.unwrap_or_default(), defines, include_dirs, origin: 0 }
@@ -181,30 +202,46 @@ impl Project {
 impl Loader for Project {
     fn read(&self, path: &Path) -> std::io::Result<Vec<u8>> {
         let is_named = self.options.symbols.iter().any(|named| named == path);
-        if is_named { Disk.read(path) } else { self.loader().read(path) }
+        if is_named { Disk.read(path) } else { self.own_loader().read(path) }
     }
 
     fn list(&self, directory: &Path) -> Vec<std::ffi::OsString> {
-        self.loader().list(directory)
+        self.own_loader().list(directory)
     }
 }
 
 pub(crate) fn load(image: &Path, loading: &Loading, starting: &Starting) -> Result<Loaded> {
-    load_with(image, loading, starting, Project::image)
+    load_with(image, loading, starting, None, Project::image)
+}
+
+/// Like [`load_again`], from the files of a Git revision.
+pub(crate) fn load_at(
+    revision: &str,
+    image: &Path,
+    loading: &Loading,
+    starting: &Starting,
+) -> Result<Loaded> {
+    let found = Some(Revision::find(revision, image)?);
+    let loaded = load_with(image, loading, starting, found, Project::image_quietly);
+    // The assembler's errors name files and lines, which would pass for today's.
+    loaded.inspect_err(|_| {
+        terminal::notice(&format!("while loading {} as it was at {revision}:", image.display()))
+    })
 }
 
 /// Like [`load`], for an image whose warnings have been passed on already.
 pub(crate) fn load_again(image: &Path, loading: &Loading, starting: &Starting) -> Result<Loaded> {
-    load_with(image, loading, starting, Project::image_quietly)
+    load_with(image, loading, starting, None, Project::image_quietly)
 }
 
 fn load_with(
     image: &Path,
     loading: &Loading,
     starting: &Starting,
+    revision: Option<Revision>,
     read: fn(&Project) -> Result<Image>,
 ) -> Result<Loaded> {
-    let mut project = Project::open(image, loading)?;
+    let mut project = Project { revision, ..Project::open(image, loading)? };
     let state_name = || starting.state.clone().unwrap_or_default().display().to_string();
     let state = starting.state.as_deref().map(files::read).transpose()?;
     let state = state.map(|file| SavedState::parse(&file)).transpose().with_context(state_name)?;

@@ -14,6 +14,7 @@ mod picture;
 mod profile;
 mod prompt;
 mod protected;
+mod revision;
 mod running;
 mod settings;
 mod terminal;

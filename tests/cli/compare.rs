@@ -166,7 +166,7 @@ fn a_replay_uses_each_real_call_and_lays_another_build_over_it() {
     assert_eq!(report["differences"], "5");
     let again = &report["counterexample"]["command"].as_str().unwrap()["cyclescope ".len()..];
     assert_eq!(found(&scratch, again, &["differ"])["inputs"], "1");
-    scratch.refuse(&words("moved"), &["Left is at $0041", "$0040"]);
+    assert_eq!(scratch.json(&words("moved"))["inputs"], "20");
     let after = scratch.json("compare a.asm:Work --after Work␣if␣A==3");
     assert_eq!(after["routines"][0]["worst"], 3 * 5 + 5);
 }

@@ -7,17 +7,15 @@ use super::Outcome;
 use crate::compare::builds::Images;
 use crate::compare::options::Arguments;
 use crate::compare::view::View;
-use crate::compare::{html, json, method, text};
+use crate::compare::{changed, html, json, lockstep, method, text};
 use crate::files::Saving;
-use crate::interrupt::{self, Interrupted};
+use crate::interrupt;
 use crate::outputs::check_outputs;
 use crate::terminal;
 
 pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
-    let plan = arguments.plan()?;
-    if plan.routines.is_empty() {
-        bail!("name a routine in each build, as IMAGE:ENTRY");
-    } else if plan.frames.is_some() && !plan.replay {
+    let mut plan = arguments.plan()?;
+    if plan.frames.is_some() && !plan.replay && plan.lockstep.is_none() {
         bail!("--frames says how long to replay; add --replay, or leave it out");
     } else if plan.samples == Some(0) {
         bail!("--samples 0 would try nothing; use 1 or more");
@@ -27,30 +25,23 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
         );
     }
     interrupt::catch();
-    let images = match Images::load(&plan, &arguments.loading)? {
+    if let Some(label) = &plan.lockstep {
+        return lockstep::compare(arguments, &plan, label);
+    } else if arguments.names_whole_programs() {
+        return changed::compare(arguments, &plan);
+    }
+    let images = match Images::load(&mut plan, &arguments.loading)? {
         Ok(images) => images,
         Err(finding) => return Ok(Outcome::Finding(finding)),
     };
     let builds = images.builds(&plan);
     let mut comparison = plan.comparison(&builds)?;
+    images.fit(&mut comparison);
     check_outputs(&arguments.html, &images.files_read, &arguments.replacing)?;
     comparison.is_cancelled = Some(interrupt::is_pressed);
     let report = method::run(&plan, &comparison)?;
-    if report.inputs.is_zero() && report.cancelled {
-        bail!(Interrupted("before any call was compared".into()));
-    } else if report.inputs.is_zero() && plan.replay {
-        let advice = || "it may need --input, more --frames or a looser --assume".into();
-        let cause = report.stopped.unwrap_or_else(advice);
-        return Ok(Outcome::Finding(format!(
-            "no call of {} was seen; {cause}",
-            comparison.contenders[0].name
-        )));
-    } else if report.inputs.is_zero() && report.conditions.has_pointers {
-        bail!(
-            "on every input that was tried, a pointer reaches code, the stack or hardware; give it a range in RAM, or its one value with --set"
-        );
-    } else if report.inputs.is_zero() {
-        bail!("no input that was tried meets the assumptions; loosen them, or narrow the ranges");
+    if let Some(finding) = method::check_any_was_tried(&plan, &comparison, &report)? {
+        return Ok(Outcome::Finding(finding));
     }
 
     let view = View {

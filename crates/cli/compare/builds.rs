@@ -1,27 +1,32 @@
-//! The session that each routine starts from: its image, with or without the patches.
+//! The session that each routine starts from: its image, with or without the patches, and in the
+//! first routine's layout if its own has moved.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use cyclescope_compare::rebuilt_at;
+use anyhow::{Context, Result, bail};
+use cyclescope_compare::builds::{self, Rival};
+use cyclescope_compare::{CompareError, Comparison, rebuilt_at};
 use cyclescope_runner::Session;
 
 use super::options::starting;
 use crate::arguments::{Loading, Starting};
-use crate::loading::{self, Loaded};
+use crate::loading::{self, Loaded, Project};
 use cyclescope_calls::Call;
 use cyclescope_compare::plan::{Build, Plan, Routine};
 
 /// Every image of a plan.
 pub(crate) struct Images {
     builds: Vec<Builds>,
+    /// The routines of another build than the first's, by index, each with any session of its own.
+    rivals: Vec<(usize, Rival, Option<Session>)>,
     pub(crate) files_read: Vec<PathBuf>,
 }
 
 impl Images {
     /// The inner error is the finding that `--after` was missed.
-    pub(crate) fn load(plan: &Plan, options: &Loading) -> Result<Result<Self, String>> {
-        let mut images = Self { builds: Vec::new(), files_read: Vec::from_iter(plan.spec.clone()) };
+    pub(crate) fn load(plan: &mut Plan, options: &Loading) -> Result<Result<Self, String>> {
+        let files_read = Vec::from_iter(plan.spec.clone());
+        let mut images = Self { builds: Vec::new(), rivals: Vec::new(), files_read };
         for (index, routine) in plan.routines.iter().enumerate() {
             if !images.builds.iter().any(|own| own.is_of(&routine.image)) {
                 match Builds::load(plan, options, index, &mut images.files_read)? {
@@ -30,7 +35,56 @@ impl Images {
                 }
             }
         }
+        if images.builds.len() > 1 && options.patches.is_empty() {
+            images.find_renamed(plan);
+            images.rivals = images.rivals(plan)?;
+        }
         Ok(Ok(images))
+    }
+
+    /// `--against` names a routine by what it is called now.
+    fn find_renamed(&self, plan: &mut Plan) {
+        let [old, new] = [0, 1].map(|index| &self.builds[index].patched);
+        let text = &mut plan.routines[0].entry.text;
+        if plan.against.is_some()
+            && !old.image().symbols.defines(text)
+            && let Ok(entry) = new.address(text)
+            && let Ok(builds) = builds::Builds::new([old, new], [&[], &[entry]])
+            && let Some(entry) = builds.old_entry(entry)
+        {
+            *text = old.label_of(entry).map_or_else(|| format!("0x{entry:04X}"), String::from);
+        }
+    }
+
+    fn rivals(&self, plan: &Plan) -> Result<Vec<(usize, Rival, Option<Session>)>> {
+        let real = plan.comparison(&self.builds(plan))?.contenders;
+        let mut rivals = Vec::new();
+        for (index, routine) in plan.routines.iter().enumerate() {
+            let Some(image) = self.builds[1..].iter().find(|own| own.is_of(&routine.image)) else {
+                continue;
+            };
+            let sessions = [&real[0].session, &real[index].session];
+            let entries = [0, index].map(|own| std::slice::from_ref(&real[own].call.entry));
+            let shares_state = plan.replay || plan.start.state.is_some();
+            let rival = match builds::Builds::new(sessions, entries) {
+                Ok(builds) => builds.rival(&real[index], shares_state)?,
+                Err(CompareError::Unnamed(_)) if plan.start.state.is_none() => continue,
+                Err(error) => return Err(error.into()),
+            };
+            let is_own = rival.image.is_some() || plan.start.state.is_some();
+            let session = is_own.then(|| rival_session(plan, &image.project, &rival, sessions));
+            let session = session.transpose()?;
+            rivals.push((index, rival, session));
+        }
+        Ok(rivals)
+    }
+
+    /// Completes the routines that were moved into the first's layout.
+    pub(crate) fn fit(&self, comparison: &mut Comparison) {
+        for (index, rival, _) in &self.rivals {
+            rival.fit(comparison, *index);
+            rival.leave_out_unshared(comparison);
+        }
     }
 
     /// One for each routine of the plan that was loaded.
@@ -44,13 +98,39 @@ impl Images {
                 Build { session: image.session(is_patched), patched: &image.patched, is_patched }
             }));
         }
+        for (index, _, session) in &self.rivals {
+            if let Some(session) = session {
+                builds[*index] = Build { session, patched: session, ..builds[*index] };
+            }
+        }
         builds
     }
+}
+
+/// Starts the new build in the old one's layout, and at the old one's moment.
+pub(super) fn rival_session(
+    plan: &Plan,
+    project: &Project,
+    rival: &Rival,
+    [old, new]: [&Session; 2],
+) -> Result<Session> {
+    let session = project.start_like(old, rival.image.as_ref().unwrap_or(new.image()).clone())?;
+    if plan.replay || !starting(plan).is_under_way() {
+        return Ok(session);
+    }
+    rebuilt_at(old, &session).with_context(|| {
+        format!(
+            "{}: it cannot take over the state of {}; leave out --after and --state",
+            new.image().path.display(),
+            old.image().path.display()
+        )
+    })
 }
 
 /// One image, at the moment that the comparison starts from.
 struct Builds {
     path: PathBuf,
+    project: Project,
     options: Loading,
     /// With any patches.
     patched: Session,
@@ -71,21 +151,32 @@ impl Builds {
         let path = routine.image.clone();
         let has_reference = plan.routines.len() > 1 && !options.patches.is_empty();
         let stateless = Starting { state: None, ..starting.clone() };
-        let loaded =
-            loading::load(&path, options, if has_reference { &stateless } else { starting });
+        // A saved state is of the first routine's build, and a rival is laid over it.
+        let shares_state = index > 0 && options.patches.is_empty() && starting.state.is_some();
+        let start = if has_reference || shares_state { &stateless } else { starting };
+        let loaded = match plan.against.as_ref().filter(|_| index == 0) {
+            Some(_) if has_reference => bail!("--against takes no --patch; edit the source itself"),
+            Some(revision) => loading::load_at(revision, &plan.routines[1].image, options, start),
+            None => loading::load(&path, options, start),
+        };
         let mut loaded = match plan.spec.is_some() && !loading::exists(&path) {
             true => loaded.with_context(|| routine.entry.origin.clone())?,
             false => loaded?,
         };
         files.append(&mut loaded.inputs);
         files.extend(starting.state.clone());
-        let mut builds =
-            Self { path, options: options.clone(), patched: loaded.session, original: None };
+        let mut builds = Self {
+            path,
+            project: loaded.project,
+            options: options.clone(),
+            patched: loaded.session,
+            original: None,
+        };
         if has_reference {
             builds.original = Some(builds.reload(&stateless, false)?);
         }
         // A replay's rivals get their state from the first routine's program.
-        if index > 0 && plan.replay {
+        if (index > 0 && plan.replay) || shares_state {
             return Ok(Ok(builds));
         }
         let finding = match has_reference {

@@ -18,12 +18,7 @@ const HEIGHT: f64 = 110.0;
 
 pub(crate) fn page(view: &View) -> String {
     let names = Vec::from_iter(view.routines().map(|(contender, _)| escaped(&contender.name)));
-    let title = names.join(" against ");
-    let mut page = format!(
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n"
-    );
+    let mut page = head(&names.join(" against "));
     page += &facts(view.conclusion());
     let remarks = view.findings();
     let remarks =
@@ -45,6 +40,27 @@ pub(crate) fn page(view: &View) -> String {
         );
     }
     page + "</html>\n"
+}
+
+/// A page with no plots: a conclusion, and then tables under their headings.
+pub(super) fn page_of_sections(
+    title: &str,
+    conclusion: Vec<[String; 2]>,
+    sections: &[(String, Vec<[String; 2]>)],
+) -> String {
+    let sections = sections
+        .iter()
+        .map(|(name, rows)| format!("<h2>{}</h2>\n{}", escaped(name), facts(rows.clone())));
+    head(&escaped(title)) + &facts(conclusion) + &String::from_iter(sections) + "</html>\n"
+}
+
+/// The title has been escaped.
+fn head(title: &str) -> String {
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width\">\n\
+         <title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n"
+    )
 }
 
 fn facts(rows: Vec<[String; 2]>) -> String {

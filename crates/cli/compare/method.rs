@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::interrupt::{self, Interrupted};
 use cyclescope_compare::plan::Plan;
 
-const FIELDS: u64 = 600;
+pub(super) const FIELDS: u64 = 600;
 const SECONDS: u64 = 30;
 const MEGABYTES: u64 = 2000;
 /// What the program needs besides the prover's own count.
@@ -63,6 +63,28 @@ pub(crate) fn run(plan: &Plan, comparison: &Comparison) -> Result<Report> {
         }
         report => Ok(report?),
     }
+}
+
+/// Refuses a report that covers no input. For a replay that is a finding, which it returns.
+pub(crate) fn check_any_was_tried(
+    plan: &Plan,
+    comparison: &Comparison,
+    report: &Report,
+) -> Result<Option<String>> {
+    if report.inputs.is_zero() && report.cancelled {
+        bail!(Interrupted("before any call was compared".into()));
+    } else if report.inputs.is_zero() && plan.replay {
+        let advice = || "it may need --input, more --frames or a looser --assume".into();
+        let cause = report.stopped.clone().unwrap_or_else(advice);
+        return Ok(Some(format!("no call of {} was seen; {cause}", comparison.contenders[0].name)));
+    } else if report.inputs.is_zero() && report.conditions.has_pointers {
+        bail!(
+            "on every input that was tried, a pointer reaches code, the stack or hardware; give it a range in RAM, or its one value with --set"
+        );
+    } else if report.inputs.is_zero() {
+        bail!("no input that was tried meets the assumptions; loosen them, or narrow the ranges");
+    }
+    Ok(None)
 }
 
 /// Why there is no proof, with the option that would lift a limit.

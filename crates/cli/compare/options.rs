@@ -12,6 +12,7 @@ use crate::builtin::Example;
 use crate::commands::call::split_routine;
 use crate::files;
 use crate::outputs::Replacing;
+use crate::revision::Revision;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -107,12 +108,21 @@ impl Arguments {
             words if words.iter().any(|word| is_spec(word)) => {
                 bail!("give one spec file, or routines, but not both")
             }
+            [_, _, ..] if self.against.is_some() => Plan::default(),
             _ if self.names_whole_programs() => Plan::default(),
             words => Plan {
                 routines: words.iter().map(|word| routine(word)).collect::<Result<_>>()?,
                 ..Plan::default()
             },
         };
+        if let Some(revision) = self.against.as_ref().filter(|_| !self.names_whole_programs()) {
+            let (None, [new]) = (&plan.spec, &plan.routines[..]) else {
+                bail!("--against {revision} gives the old build; name just one, as SOURCE[:ENTRY]");
+            };
+            let old = Routine::new(Revision::label(revision, &new.image), new.entry.clone());
+            plan.routines.insert(0, old);
+            plan.live = self.output.is_empty();
+        }
         plan.set.extend(written("--set", &self.set));
         plan.ignore.extend(written("--ignore", &self.ignore));
         plan.assume.extend(written("--assume", &self.assume));

@@ -15,7 +15,7 @@ const SET_BYTES: usize = 8;
 const LEFT_OUT: [&str; 5] = ["--vary", "--method", "--samples", "--seed", "--html"];
 
 /// This run's own words, so that every option that shaped it is kept, with `narrowing`.
-pub(super) fn command(narrowing: Vec<String>) -> String {
+pub(super) fn command(plan: &Plan, mut narrowing: Vec<String>) -> String {
     let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let fixes_others = narrowing.iter().any(|word| word == "--others");
     let is_left_out =
@@ -32,7 +32,21 @@ pub(super) fn command(narrowing: Vec<String>) -> String {
             kept.push(word);
         }
     }
+    if plan.is_of_changed_routine {
+        name_routines(plan, kept.iter_mut().skip(2).chain(&mut operands));
+        let is_live = plan.against.is_some() || kept.iter().any(|word| word == "--live");
+        narrowing.extend((plan.live && !is_live).then(|| "--live".into()));
+    }
     line([kept, narrowing, operands].concat())
+}
+
+/// Adds its routine to each word that names a whole program.
+fn name_routines<'a>(plan: &Plan, mut words: impl Iterator<Item = &'a mut String>) {
+    for Routine { image, entry, .. } in plan.routines.iter().skip(plan.against.is_some().into()) {
+        if let Some(word) = words.find(|word| image.as_os_str() == word.as_str()) {
+            *word = format!("{word}:{}", entry.text);
+        }
+    }
 }
 
 /// The options that give the found inputs their values. Bytes that have their usual values are
@@ -77,17 +91,20 @@ fn found_sets(found: &FoundValues, memory: &[(u16, u8)], report: &Report) -> Vec
     registers.chain(memory).collect()
 }
 
-/// The `--set` values that give one routine the found registers and memory.
+/// The `--set` values that give one routine the found registers and memory. There are none if
+/// that memory lies elsewhere in the routine's real build.
 pub(super) fn found_sets_for(
     found: &FoundValues,
     contender: &Contender,
     report: &Report,
-) -> Vec<String> {
-    found_sets(found, &unusual_bytes(found, std::slice::from_ref(contender)), report)
+) -> Option<Vec<String>> {
+    let is_moved = found.memory.iter().any(|(at, _)| contender.real_addresses.contains_key(at));
+    let memory = unusual_bytes(found, std::slice::from_ref(contender));
+    (!is_moved).then(|| found_sets(found, &memory, report))
 }
 
 /// Steps one routine on one input. `are_patched` is of the first routine and of this one.
-/// A replay's rival from another build has no such command.
+/// A replay's rival from another build has no such command, and nor has a Git revision's routine.
 pub(super) fn debug(
     plan: &Plan,
     loading: &Loading,
@@ -95,12 +112,14 @@ pub(super) fn debug(
     contender: &Contender,
     are_patched: [bool; 2],
     values: &[Given],
-    found_sets: Vec<String>,
+    found_sets: Option<Vec<String>>,
 ) -> Option<String> {
     let (image, mut starting) = (routine.image.display(), options::starting(plan));
     let (constant, dependent): (Vec<_>, Vec<_>) =
         contender.call.assignments.iter().partition(|set| set.is_constant());
-    let mut sets = found_sets;
+    let is_of_revision = plan.against.is_some() && std::ptr::eq(routine, &plan.routines[0]);
+    let has_other_moment = plan.has_moment() && !contender.real_addresses.is_empty();
+    let mut sets = found_sets.filter(|_| !is_of_revision && !has_other_moment)?;
     sets.extend(constant.iter().map(|set| set.text().to_owned()));
     let target = if plan.replay {
         let first = Some(&plan.routines[0])
@@ -123,10 +142,11 @@ pub(super) fn debug(
                 }
             }
         }
-        let exits = Vec::from_iter(contender.call.exits.iter().map(|exit| format!("0x{exit:04X}")));
+        let real = |at: &u16| format!("0x{:04X}", contender.real_addresses.get(at).unwrap_or(at));
+        let exits = Vec::from_iter(contender.call.exits.iter().map(real));
         match routine.entry.text.contains("..") || exits.is_empty() {
             true => format!("{image}:{}", routine.entry.text),
-            false => format!("{image}:0x{:04X}..{}", contender.call.entry, exits.join(",")),
+            false => format!("{image}:{}..{}", real(&contender.call.entry), exits.join(",")),
         }
     };
     sets.extend(dependent.iter().map(|set| set.text().to_owned()));
@@ -137,7 +157,7 @@ pub(super) fn debug(
     Some(line([command, loading.words(), starting.words(), option("--set", sets)].concat()))
 }
 
-fn line(words: Vec<String>) -> String {
+pub(super) fn line(words: Vec<String>) -> String {
     Vec::from_iter(words.iter().map(|word| quoted(word))).join(" ")
 }
 

@@ -71,7 +71,10 @@ impl View<'_> {
     pub(super) fn command(&self, case: &Case) -> String {
         if self.plan.replay {
             let pairs = self.pairs(case, usize::MAX).map(|pair| pair.replace('=', "=="));
-            return reproduce::command(pairs.flat_map(|pair| ["--assume".into(), pair]).collect());
+            return reproduce::command(
+                self.plan,
+                pairs.flat_map(|pair| ["--assume".into(), pair]).collect(),
+            );
         }
         let mut words =
             Vec::from_iter(self.pairs(case, usize::MAX).flat_map(|pair| ["--vary".into(), pair]));
@@ -80,7 +83,7 @@ impl View<'_> {
         if self.plan.spec.is_some() && self.plan.method == Some(Wanted::Sample) {
             words.push("--method=auto".into());
         }
-        reproduce::command(words)
+        reproduce::command(self.plan, words)
     }
 
     /// For each routine, the command that steps it on this input.

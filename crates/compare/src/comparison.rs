@@ -36,6 +36,8 @@ pub struct Contender {
     pub uncounted_cycles: BTreeMap<u16, u8>,
     /// Its size, if that is not the size of the code that its entry leads to.
     pub bytes: Option<usize>,
+    /// If it has been moved into another build's layout, where each moved byte really lies.
+    pub real_addresses: BTreeMap<u16, u16>,
     /// Worked out when samples or a replay first need it.
     pub(crate) outline: OnceLock<Outline>,
 }
@@ -96,6 +98,9 @@ pub enum CompareError {
     /// What is wrong, and its remedy.
     #[error("{0}")]
     Unfit(String),
+    /// Why a build cannot be compared by name, and the remedy.
+    #[error("{0}")]
+    Unnamed(String),
     /// A proof was asked for, and could not be made.
     #[error("no proof: {0}")]
     NoProof(Obstacle),
@@ -114,6 +119,7 @@ impl Contender {
             ignored: Vec::new(),
             uncounted_cycles: BTreeMap::new(),
             bytes: None,
+            real_addresses: BTreeMap::new(),
             outline: OnceLock::new(),
         }
     }

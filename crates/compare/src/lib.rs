@@ -22,6 +22,7 @@
 //! }
 //! ```
 
+pub mod builds;
 mod case;
 mod comparison;
 mod count;

@@ -68,7 +68,8 @@ pub(crate) fn run(
 fn overlay(first: &Contender, rival: &Contender) -> Result<Vec<(u16, u8)>, CompareError> {
     let (base, own) = (first.session.image(), rival.session.image());
     // A patch may give a name to a table of its own.
-    let is_moved = |symbol: &&Symbol| base.path != own.path && is_data(own, symbol);
+    let has_own_layout = base.path != own.path && rival.real_addresses.is_empty();
+    let is_moved = |symbol: &&Symbol| has_own_layout && is_data(own, symbol);
     for symbol in own.symbols.all().iter().filter(is_moved) {
         let namesakes = base.symbols.all().iter().filter(|other| other.name == symbol.name);
         let places = Vec::from_iter(namesakes.map(|other| other.value));

@@ -115,6 +115,11 @@ impl Session {
         end.saturating_sub(self.field()).max(at_least)
     }
 
+    /// All of the input.
+    pub fn script(&self) -> &Script {
+        &self.script
+    }
+
     /// The input that has been played so far.
     pub fn played(&self) -> Script {
         self.script.events[..self.events_played].iter().copied().collect()

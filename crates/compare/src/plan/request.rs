@@ -94,6 +94,8 @@ pub struct Plan {
     pub replay: bool,
     pub frames: Option<u64>,
     pub start: Start,
+    /// Whether its routines were found by comparing two whole programs.
+    pub is_of_changed_routine: bool,
     pub against: Option<String>,
     pub lockstep: Option<Written>,
     pub pins: Vec<Written>,
