@@ -272,6 +272,29 @@ fn a_change_that_no_call_shows_is_a_finding() {
 }
 
 #[test]
+fn a_program_that_grows_over_its_buffer_is_a_finding() {
+    let old = " org $4000\nWipe ldx #$400A / clr ,x / rts\nLast inca / rts\n";
+    for (nops, agree) in [(2, true), (3, false)] {
+        let longer = format!("Last {}inca", "nop / ".repeat(nops));
+        assert_eq!(
+            report(&builds(old, &[("Last inca", &longer)]), "old.asm new.asm")["agree"],
+            agree
+        );
+    }
+}
+
+#[test]
+fn a_routine_that_fails_on_wild_inputs_is_replayed() {
+    let old = GAME.replace("Twice asla", "Twice cmpa #200\nhang@ beq hang@ / asla");
+    let words = "old.asm new.asm --max-cycles 2000";
+    let found = report(&builds(&old, &[("Twice cmpa", "Twice nop / cmpa")]), words);
+    let comparison = &found["changed"][0]["comparison"];
+    assert_eq!((&found["agree"], &comparison["method"]), (&json!(true), &json!("replayed")));
+    assert_mentions(comparison["no_proof"].as_str().unwrap(), &["old routine itself fails"]);
+    assert_eq!(report(&builds(&old, &[("beq hang", "bhs hang")]), words)["agree"], false);
+}
+
+#[test]
 fn an_offset_table_moves_with_its_routines() {
     let old = " org $4000\nGo anda #2 / ldx #Table / ldd a,x / jmp d,x\nTable fdb One-Table,Two-Table\nOne lda #1 / rts\nTwo lda #2 / rts\n";
     let report = report(&builds(old, &[("One lda", "One nop / lda")]), "old.asm new.asm");

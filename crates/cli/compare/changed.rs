@@ -17,6 +17,8 @@ use crate::files::Saving;
 use crate::outputs::check_outputs;
 use crate::{interrupt, loading, terminal};
 
+const FAILS_ALIKE: &str = "the old routine itself fails on some inputs, so real calls were replayed; --assume can rule those inputs out";
+
 pub(crate) fn compare(arguments: &Arguments, plan: &Plan) -> Result<Outcome> {
     let mut programs = Programs::load(arguments, plan, &Starting::default())?;
     check_outputs(&arguments.html, &programs.files_read, &arguments.replacing)?;
@@ -53,6 +55,28 @@ fn compare_routine(
     routine: &ChangedRoutine,
 ) -> Result<Result<Compared, String>> {
     let mut plan = arguments.plan()?;
+    let may_replay = plan.method.is_none()
+        && plan.others.is_none()
+        && plan.inputs.is_empty()
+        && !plan.has_moment();
+    let compared = follow_plan(arguments.plan()?, arguments, programs, builds, routine)?;
+    if !may_replay || !compared.as_ref().is_ok_and(|own| own.fails_alike) {
+        return Ok(compared);
+    }
+    plan.replay = true;
+    Ok(match follow_plan(plan, arguments, programs, builds, routine)? {
+        Ok(replayed) => Ok(replayed.without_proof(FAILS_ALIKE)),
+        Err(_) => compared,
+    })
+}
+
+fn follow_plan(
+    mut plan: Plan,
+    arguments: &Arguments,
+    programs: &Programs,
+    builds: &Builds,
+    routine: &ChangedRoutine,
+) -> Result<Result<Compared, String>> {
     plan.is_of_changed_routine = true;
     plan.live = plan.outputs.is_empty();
     for ((path, entry), age) in programs.paths.iter().zip(&routine.entries).zip(["old", "new"]) {

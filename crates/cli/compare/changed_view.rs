@@ -17,6 +17,7 @@ pub(super) struct Compared {
     /// Its verdict in a few words.
     result: &'static str,
     is_for_all_inputs: bool,
+    pub(super) fails_alike: bool,
     costs: [Cost; 2],
 }
 
@@ -45,8 +46,15 @@ impl Compared {
             findings,
             result,
             is_for_all_inputs: matches!(report.method, Method::Proved | Method::Exhaustive),
+            fails_alike: report.fails_alike(),
             costs: [0, 1].map(|index| report.costs[index].clone()),
         }
+    }
+
+    pub(super) fn without_proof(mut self, reason: &str) -> Self {
+        self.json["no_proof"] = reason.into();
+        self.rows.insert(1, ["no proof".into(), reason.into()]);
+        self
     }
 
     /// A figure of the old routine and of the new, if both have it.

@@ -47,7 +47,7 @@ fn is_rare(exit: &Exit, evidence: &Evidence) -> bool {
 }
 
 fn exit(contender: &Contender, exit: &Exit) -> String {
-    let place = contender.session.describe(exit.address);
+    let place = contender.describe(exit.address);
     match exit.kind {
         ExitKind::Return => format!("by the return at {place}"),
         ExitKind::Region => format!("at {place}"),
@@ -64,22 +64,22 @@ fn branch(contender: &Contender, branch: &Branch) -> String {
         (0, _) => "never taken",
         _ => "always taken",
     };
-    format!("the branch at {} was {what}", contender.session.describe(branch.address))
+    format!("the branch at {} was {what}", contender.describe(branch.address))
 }
 
-pub(super) fn untested_json(evidence: Option<&Evidence>) -> Vec<Json> {
-    let one = |own: &Branch| json!({ "address": own.address, "taken": own.taken, "not_taken": own.not_taken });
+pub(super) fn untested_json(contender: &Contender, evidence: Option<&Evidence>) -> Vec<Json> {
+    let one = |own: &Branch| json!({ "address": contender.real_address(own.address), "taken": own.taken, "not_taken": own.not_taken });
     evidence.into_iter().flat_map(Evidence::untested).map(one).collect()
 }
 
-pub(super) fn exits_json(evidence: Option<&Evidence>) -> Vec<Json> {
+pub(super) fn exits_json(contender: &Contender, evidence: Option<&Evidence>) -> Vec<Json> {
     let one = |own: &Exit| {
         let (kind, target) = match own.kind {
             ExitKind::Return => ("return", None),
             ExitKind::Region => ("region", None),
-            ExitKind::TailJump(target) => ("jump", Some(target)),
+            ExitKind::TailJump(target) => ("jump", Some(contender.real_address(target))),
         };
-        json!({ "kind": kind, "address": own.address, "target": target, "calls": own.calls })
+        json!({ "kind": kind, "address": contender.real_address(own.address), "target": target, "calls": own.calls })
     };
     evidence.into_iter().flat_map(|own| &own.exits).map(one).collect()
 }

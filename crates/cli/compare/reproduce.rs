@@ -35,6 +35,8 @@ pub(super) fn command(plan: &Plan, mut narrowing: Vec<String>) -> String {
     if plan.is_of_changed_routine {
         name_routines(plan, kept.iter_mut().skip(2).chain(&mut operands));
         let is_live = plan.against.is_some() || kept.iter().any(|word| word == "--live");
+        let is_replay = kept.iter().any(|word| word == "--replay");
+        narrowing.extend((plan.replay && !is_replay).then(|| "--replay".into()));
         narrowing.extend((plan.live && !is_live).then(|| "--live".into()));
     }
     line([kept, narrowing, operands].concat())
@@ -142,7 +144,7 @@ pub(super) fn debug(
                 }
             }
         }
-        let real = |at: &u16| format!("0x{:04X}", contender.real_addresses.get(at).unwrap_or(at));
+        let real = |at: &u16| format!("0x{:04X}", contender.real_address(*at));
         let exits = Vec::from_iter(contender.call.exits.iter().map(real));
         match routine.entry.text.contains("..") || exits.is_empty() {
             true => format!("{image}:{}", routine.entry.text),

@@ -124,6 +124,17 @@ impl Contender {
         }
     }
 
+    /// Where a byte lies in the routine's own build.
+    pub fn real_address(&self, address: u16) -> u16 {
+        self.real_addresses.get(&address).copied().unwrap_or(address)
+    }
+
+    /// [`Session::describe`], with the address that it has in its own build.
+    pub fn describe(&self, address: u16) -> String {
+        let [placed, real] = [address, self.real_address(address)].map(|own| format!("${own:04X}"));
+        self.session.describe(address).replacen(&placed, &real, 1)
+    }
+
     /// Whether S may end anywhere: it is a region, or S is an output or ignored.
     pub(crate) fn may_move_s(&self) -> bool {
         let mut places = self.outputs.iter().chain(&self.ignored);

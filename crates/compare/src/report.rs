@@ -246,6 +246,19 @@ pub enum Fault {
     InterruptUnsafe(Hazard),
 }
 
+impl Report {
+    /// Whether nothing differed, but the first routine failed on some inputs and no rival on more.
+    /// Those inputs are then unlikely to be any caller's.
+    pub fn fails_alike(&self) -> bool {
+        let failures = |cost: &Cost| cost.findings.iter().map(|own| &own.count).sum::<Count>().0;
+        let mut faults = self.costs.iter().flat_map(|cost| &cost.findings).map(|own| &own.fault);
+        self.difference.is_none()
+            && !self.costs[0].findings.is_empty()
+            && !faults.any(|own| matches!(own, Fault::Unexpected(..) | Fault::InterruptUnsafe(_)))
+            && self.costs.iter().all(|cost| failures(cost) <= failures(&self.costs[0]))
+    }
+}
+
 impl Cost {
     /// The mean cycles of a call.
     pub fn mean(&self) -> Option<f64> {

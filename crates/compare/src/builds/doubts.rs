@@ -62,6 +62,35 @@ impl Doubter<'_> {
         doubts
     }
 
+    /// Memory that code uses by its number, and that the program has grown over.
+    pub(super) fn about_growth(&self) -> Vec<Doubt> {
+        let Pair { old, new, old_of, .. } = self.pair;
+        let accesses = new
+            .references
+            .values()
+            .filter(|own| matches!(own.role, Role::Access(_)) && own.anchor().is_none());
+        let trails = self
+            .trails
+            .iter()
+            .filter(|own| !own.accesses.is_empty() && !new.references.contains_key(&own.origin));
+        let uses = accesses
+            .map(|own| (own.address, own.target))
+            .chain(trails.map(|own| (own.origin, own.base)));
+        let doubt = |(user, address): (u16, u16)| {
+            let grown = new
+                .block_at(address)
+                .filter(|&own| old_of[own].is_some() && old.block_at(address).is_none())?;
+            let text = format!(
+                "{} uses ${address:04X}, which {} now covers",
+                new.describe(user),
+                new.blocks[grown].name
+            );
+            Some(Doubt { block: new.block_at(user)?, text })
+        };
+        // With no source, every address is a number.
+        uses.filter(|_| new.image.relocations.is_some()).filter_map(doubt).collect()
+    }
+
     /// Code and data that depend on where things lie.
     pub(super) fn about_addresses(&self) -> Vec<Doubt> {
         let new = &self.pair.new;

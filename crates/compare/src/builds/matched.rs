@@ -22,6 +22,7 @@ pub struct Builds {
     pub(super) placement: Placement,
     /// Those about addresses. There are none if nothing has moved.
     pub(super) address_doubts: Vec<Doubt>,
+    /// Those that hold whether or not anything has moved.
     pub(super) code_doubts: Vec<Doubt>,
 }
 
@@ -42,7 +43,8 @@ impl Builds {
         };
         let address_doubts =
             if pair.has_any_moved() { doubter.about_addresses() } else { Vec::new() };
-        let code_doubts = doubter.about_changed_code();
+        let mut code_doubts = doubter.about_changed_code();
+        code_doubts.extend(doubter.about_growth());
         Ok(Self { pair, trails, is_changed, placement, address_doubts, code_doubts })
     }
 

@@ -45,9 +45,8 @@ impl Placement {
 
     /// Whether a routine that lies away is still entered at its old address.
     pub(super) fn has_jump(&self, pair: &Pair, index: usize) -> bool {
-        pair.new.is_code(index)
-            && self.away[index].is_some()
-            && pair.home(index).is_some_and(|home| home.length >= JUMP_BYTES)
+        let places = pair.home(index).zip(self.away[index]).filter(|_| pair.new.is_code(index));
+        places.is_some_and(|(home, away)| home.length >= JUMP_BYTES && away != home.start)
     }
 
     /// The address by which other code knows a byte, so that pointers to a routine stay equal.

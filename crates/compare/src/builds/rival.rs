@@ -117,12 +117,16 @@ impl Builds {
                 _ => placement.public_address(pair, address).unwrap_or(address),
             };
         let placed = new.blocks.iter().flat_map(|own| own.addresses()).map(|at| (locate(at), at));
+        let widened = placement.widened.iter().flat_map(|(&real, growth)| {
+            let length = u16::from(new.instructions[&real].length) + growth;
+            (locate(real)..=0xFFFF).take(length.into()).map(move |at| (at, real))
+        });
         let moved = Moved {
             entry: locate(real.call.entry),
             exits: real.call.exits.iter().map(exit).collect(),
             bytes: layout::size(real),
             uncounted_cycles,
-            real_addresses: placed.filter(|(placed, real)| placed != real).collect(),
+            real_addresses: placed.chain(widened).filter(|(placed, real)| placed != real).collect(),
         };
         let mut conditions = self.conditions();
         let renamed =

@@ -12,12 +12,24 @@ use super::placement::{JUMP_BYTES, Placement};
 use super::references::Role;
 use crate::CompareError;
 
+/// A call on its own has its stack above here, if that is free.
+const USUAL_STACK: usize = 0x7B00;
 /// Tried last, since a program may keep pictures there without saying so.
 const ANY_RAM: Range<usize> = 0x0600..0x7E00;
+
+#[derive(Clone, Copy)]
+struct Need {
+    length: usize,
+    /// An address whose low byte it must have.
+    like: Option<u16>,
+    needs_ram: bool,
+}
 
 #[derive(Clone)]
 struct Room {
     areas: Vec<Range<usize>>,
+    /// For when those are full.
+    last_areas: [Range<usize>; 2],
     taken: AddressSet,
     /// What either build uses without having set it aside.
     named: AddressSet,
@@ -34,7 +46,11 @@ impl Room {
             named.extend(unnamed.flat_map(|own| [own.target, own.target.wrapping_add(1)]));
         }
         taken.extend((0..CARTRIDGE.start).filter(|&address| !machine.is_ram(address)));
-        Self { areas: [pair.old.image.spare_memory(), vec![ANY_RAM]].concat(), taken, named }
+        let ends = pair.old.blocks.iter().map(|own| own.range().end);
+        let top = ends.filter(|&end| end <= ANY_RAM.end).max().unwrap_or(0).max(ANY_RAM.start);
+        let mut areas = pair.old.image.spare_memory();
+        areas.push(top..USUAL_STACK);
+        Self { areas, last_areas: [top..ANY_RAM.end, ANY_RAM], taken, named }
     }
 
     /// Takes these very addresses, if they are free.
@@ -44,10 +60,17 @@ impl Room {
         is_free.then(|| self.taken.extend(addresses)).map(|()| range.start as u16)
     }
 
-    /// With `like`, the address has the same low byte as that one.
-    fn take(&mut self, length: usize, like: Option<u16>, needs_ram: bool) -> Option<u16> {
-        let areas =
-            self.areas.iter().filter(|area| !needs_ram || area.start < CARTRIDGE.start.into());
+    fn take(&mut self, need: Need) -> Option<u16> {
+        self.take_from(&self.areas.clone(), need)
+    }
+
+    fn take_any(&mut self, need: Need) -> Option<u16> {
+        self.take_from(&self.last_areas.clone(), need)
+    }
+
+    fn take_from(&mut self, areas: &[Range<usize>], need: Need) -> Option<u16> {
+        let Need { length, like, needs_ram } = need;
+        let areas = areas.iter().filter(|area| !needs_ram || area.start < CARTRIDGE.start.into());
         let starts =
             Vec::from_iter(areas.map(|area| area.start..(area.end + 1).saturating_sub(length)));
         let mut starts =
@@ -59,7 +82,7 @@ impl Room {
     }
 }
 
-/// Places every block. Changed code always goes elsewhere, so that its old bytes stay for an index
+/// Places every block. Changed code goes elsewhere if it can, so that its old bytes stay for an index
 /// that strays from a table beside it.
 pub(super) fn place(
     pair: &Pair,
@@ -87,10 +110,9 @@ pub(super) fn place(
         if pair.home(run[0]).is_some_and(|home| home.length >= first.length) {
             continue;
         }
-        let is_written = run.iter().any(|&index| pair.is_written(index));
-        let start = room
-            .take_at(real.clone())
-            .or_else(|| room.take(real.len(), Some(first.start), is_written));
+        let needs_ram = run.iter().any(|&index| pair.is_written(index));
+        let need = Need { length: real.len(), like: Some(first.start), needs_ram };
+        let start = room.take_at(real).or_else(|| room.take(need)).or_else(|| room.take_any(need));
         let start = start.ok_or_else(|| no_room(run[0]))?;
         for &index in run {
             placement.away[index] = Some(start + (new.blocks[index].start - first.start));
@@ -103,8 +125,11 @@ pub(super) fn place(
         for &index in indexes.iter().filter(|&&index| is_away[index]) {
             let block = &new.blocks[index];
             let growth = placement.widened.range(block.addresses()).map(|own| usize::from(*own.1));
-            let length = block.length + growth.sum::<usize>() + JUMP_BYTES;
-            let start = room.take(length, None, new.is_written(index));
+            let jump = if new.runs_on(index) { JUMP_BYTES } else { 0 };
+            let length = block.length + growth.sum::<usize>() + jump;
+            let need = Need { length, like: None, needs_ram: new.is_written(index) };
+            let home = pair.home(index).filter(|home| home.length >= length).map(|home| home.start);
+            let start = room.take(need).or(home).or_else(|| room.take_any(need));
             placement.away[index] = Some(start.ok_or_else(|| no_room(index))?);
         }
         let mut is_settled = true;
