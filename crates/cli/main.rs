@@ -5,6 +5,7 @@ mod builtin;
 mod capture;
 mod commands;
 mod compare;
+mod contract_report;
 mod debugger_files;
 mod files;
 mod interrupt;
@@ -26,7 +27,9 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{Outcome, asm, call, completions, debug, disasm, examples, info, man, run};
+use commands::{
+    Outcome, asm, call, completions, contract, debug, disasm, examples, info, man, run,
+};
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon emulator that shows what every routine costs.
 ///
@@ -49,6 +52,8 @@ enum Command {
     Call(call::Arguments),
     /// Set routines' costs side by side, and see whether their results agree
     Compare(crate::compare::options::Arguments),
+    /// Print what a routine reads, writes and clobbers, and what its callers go on to use
+    Contract(contract::Arguments),
     /// Step a program or one routine, forward and back
     Debug(debug::Arguments),
     /// Serve the debugger to an editor, over the Debug Adapter Protocol
@@ -109,6 +114,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Profile(arguments) => run::profile(&arguments),
         Command::Call(arguments) => call::call(&arguments),
         Command::Compare(arguments) => commands::compare::compare(&arguments),
+        Command::Contract(arguments) => contract::contract(&arguments),
         Command::Debug(arguments) => debug::debug(&arguments),
         Command::Dap => commands::dap::dap(),
         Command::Asm(arguments) => asm::assemble(&arguments),

@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::compare::builds::Images;
 use crate::compare::options::Arguments;
 use crate::compare::view::View;
-use crate::compare::{changed, html, json, lockstep, method, text};
+use crate::compare::{changed, html, json, live, lockstep, method, text};
 use crate::files::Saving;
 use crate::interrupt;
 use crate::outputs::check_outputs;
@@ -50,6 +50,7 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
         loading: &arguments.loading,
         builds: &builds,
         report: &report,
+        unread_differences: live::unread_differences(&plan, &comparison, &report),
     };
     let mut saving = Saving::default();
     if let Some(path) = &arguments.html {

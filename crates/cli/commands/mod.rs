@@ -4,6 +4,7 @@ pub(crate) mod asm;
 pub(crate) mod call;
 pub(crate) mod compare;
 pub(crate) mod completions;
+pub(crate) mod contract;
 pub(crate) mod dap;
 pub(crate) mod debug;
 pub(crate) mod disasm;

@@ -78,7 +78,6 @@ fn follow_plan(
     routine: &ChangedRoutine,
 ) -> Result<Result<Compared, String>> {
     plan.is_of_changed_routine = true;
-    plan.live = plan.outputs.is_empty();
     for ((path, entry), age) in programs.paths.iter().zip(&routine.entries).zip(["old", "new"]) {
         let entry = Written { text: entry.clone(), origin: format!("{}:{entry}", path.display()) };
         let name = Some(format!("{age} {}", entry.text));
@@ -87,6 +86,7 @@ fn follow_plan(
     let [old, new] = &programs.sessions;
     let real = plan.comparison(&[old, new].map(unpatched))?;
     let rival = builds.changed_rival(&real.contenders[1])?;
+    plan.live = plan.outputs.is_empty();
     let session = rival_session(&plan, &programs.new_project, &rival, [old, new])?;
     let builds = [old, &session].map(unpatched);
     let mut comparison = plan.comparison(&builds)?;
@@ -101,7 +101,14 @@ fn follow_plan(
         Err(error) => return Ok(Err(error.to_string())),
     }
     let (loading, builds) = (&arguments.loading, &builds);
-    let view = View { plan: &plan, comparison: &comparison, loading, builds, report: &report };
+    let view = View {
+        plan: &plan,
+        comparison: &comparison,
+        loading,
+        builds,
+        report: &report,
+        unread_differences: Vec::new(),
+    };
     Ok(Ok(Compared::of(&view)))
 }
 

@@ -40,6 +40,7 @@ pub(crate) fn report(view: &View) -> Json {
             "routines": Vec::from_iter(change.intervals.iter().copied().map(interval)),
         })),
         "counterexample": report.difference.as_ref().map(|found| counterexample(view, found)),
+        "unread_differences": view.unread_differences,
         "other_differences": places(&report.other_differences, &view.comparison.contenders[0]),
         "routines": Vec::from_iter(routines),
     })

@@ -8,6 +8,7 @@ mod evidence;
 mod histogram;
 pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod live;
 pub(crate) mod lockstep;
 pub(crate) mod method;
 pub(crate) mod options;

@@ -23,6 +23,8 @@ pub(crate) struct View<'a> {
     pub(crate) loading: &'a Loading,
     /// One for each routine.
     pub(crate) builds: &'a [Build<'a>],
+    /// The places of the difference that is shown, if `--live` would find none.
+    pub(crate) unread_differences: Vec<String>,
 }
 
 impl View<'_> {
@@ -291,6 +293,13 @@ impl View<'_> {
                         _ => format!("{name}=return"),
                     });
                 rows.push([contender.name.clone(), Vec::from_iter(outputs).join(" ")]);
+            }
+            if !self.unread_differences.is_empty() {
+                let names = places::list(self.unread_differences.clone());
+                let text = format!(
+                    "they differ only in places that no caller reads, such as {names}; --live leaves those out"
+                );
+                rows.push(["unread".into(), text]);
             }
             rows.push(["reproduce".into(), self.command(&difference.case)]);
             let commands = self.debug_commands(&difference.case).into_iter().flatten();

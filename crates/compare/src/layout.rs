@@ -146,7 +146,7 @@ fn is_inside(contender: &Contender, address: u16) -> bool {
     !contender.call.exits.contains(&address)
 }
 
-fn memory_of(session: &Session) -> Box<Bytes> {
+pub(crate) fn memory_of(session: &Session) -> Box<Bytes> {
     mapped_memory(session, &session.machine().address_map())
 }
 
@@ -179,7 +179,7 @@ pub(crate) fn loaded_bytes(image: &Image) -> impl Iterator<Item = (u16, u8)> {
     segments.iter().flat_map(|own| (own.address..=0xFFFF).zip(own.bytes.iter().copied()))
 }
 
-fn loaded_addresses(image: &Image) -> AddressSet {
+pub(crate) fn loaded_addresses(image: &Image) -> AddressSet {
     let extents = image.contents.extents().into_iter().flatten().map(|address| address as u16);
     extents.chain(loaded_bytes(image).map(|(address, _)| address)).collect()
 }

@@ -94,10 +94,17 @@ impl Search<'_> {
 
     /// Whether some path from an entry returns to the address that is on top of the stack there.
     pub fn returns_from_top(&self, entry: u16) -> bool {
-        let mut returns = false;
+        self.returns(entry).into_iter().any(|(_, s)| s == 2)
+    }
+
+    /// The address of each return that an entry leads to, with how far S has moved up after it.
+    pub(crate) fn returns(&self, entry: u16) -> Vec<(u16, i32)> {
+        let mut returns = Vec::new();
         self.walk(entry, 0, |instruction, s| {
             let s = s + stack_move(instruction)?;
-            returns |= instruction.flow(None) == Flow::Return && s == 2;
+            returns.extend(
+                (instruction.flow(None) == Flow::Return).then_some((instruction.address, s)),
+            );
             Some(s)
         });
         returns

@@ -7,6 +7,7 @@ use cyclescope_expr::{Expr, Parser, Place, Scope};
 use cyclescope_runner::Session;
 
 use super::block;
+use super::callers::Callers;
 use super::request::{Plan, PlanError, Port, Routine, Written};
 use crate::comparison::{Comparison, Contender};
 
@@ -86,6 +87,11 @@ fn comparison(plan: &Plan, builds: &[Build]) -> Result<Comparison, PlanError> {
     comparison.is_timed = plan.timed;
     let mut ignored = plan.ignore.iter().chain(plan.routines.iter().flat_map(|own| &own.ignore));
     comparison.ignores_hardware = ignored.any(is_hardware);
+    if let Some(output) = plan.outputs.first().filter(|_| plan.live) {
+        return Err(output.name.mistake("`live` chooses the outputs; leave out one or the other"));
+    } else if let Some(first) = comparison.contenders.first().filter(|_| plan.live) {
+        Callers::of(&first.session, &[first.call.entry]).narrow(&mut comparison);
+    }
     Ok(comparison)
 }
 

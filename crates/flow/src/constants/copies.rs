@@ -7,25 +7,30 @@ use cyclescope_m6809::{
     Binary, IndexForm, Indexed, Instruction, Operand, Operation, Register, Unary,
 };
 
+use super::halves;
 use super::pointer::{Holder, Offsets, Site, Stage, Use, Uses, constant_offset};
 use super::program::Program;
 
 /// A pointer that lies deeper in the stack is no longer followed there.
 const MAX_STACK_OFFSET: i32 = 64;
-pub(super) const POINTER_REGISTERS: [Register; 4] =
-    [Register::D, Register::X, Register::Y, Register::U];
+/// D has a pointer if A has its high byte, and B if it has that byte itself.
+pub(super) const POINTER_REGISTERS: [Register; 5] =
+    [Register::D, Register::B, Register::X, Register::Y, Register::U];
 
 /// Where the pointer is before an instruction.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Copies {
     /// By [`POINTER_REGISTERS`].
-    registers: [Option<Offsets>; 4],
+    registers: [Option<Offsets>; 5],
     /// By the offset from S.
     pub(super) stacked: BTreeMap<i32, Offsets>,
 }
 
 impl Copies {
     pub(super) fn get(&self, register: Register) -> Option<Offsets> {
+        if register == Register::A {
+            return self.get(Register::D).map(Offsets::in_page);
+        }
         self.registers[POINTER_REGISTERS.iter().position(|&own| own == register)?]
     }
 
@@ -85,17 +90,40 @@ impl Copies {
 }
 
 /// Where an instruction leaves the pointer that it takes, and what it does through it.
-pub(super) fn taken(instruction: &Instruction, stage: Stage, uses: &mut Uses) -> Copies {
+pub(super) fn taken(
+    program: &Program,
+    instruction: &Instruction,
+    stage: Stage,
+    uses: &mut Uses,
+) -> Copies {
     let mut copies = Copies::default();
     let offsets = if stage == Stage::Offset { Offsets::FORWARD } else { Offsets::ZERO };
     match (stage, instruction.operation()) {
+        (Stage::HighByte, _) => {
+            let offsets = Some(halves::offsets_taken(instruction));
+            let pulled = instruction.listed().filter(|own| !own.is_wide() && *own != Register::Dp);
+            for register in halves::taker_of_page(instruction).into_iter().chain(pulled) {
+                give(register, offsets, &mut copies, uses);
+            }
+        }
+        (Stage::HighByteInPlace, _) => {
+            let holders = halves::holders_of_high_byte(program, instruction).into_iter();
+            uses.extend(holders.filter_map(|own| {
+                Some((Use::Stores(own), halves::movement(program, instruction)?))
+            }));
+        }
+        (Stage::LowByteInPlace, _) => {
+            let holders = halves::holders_of_low_byte(program, instruction).into_iter();
+            uses.extend(holders.map(|own| (Use::Stores(own), Offsets::IN_PAGE)));
+        }
+        (Stage::Copy, _) => drop(uses.insert((Use::Stores(Holder::Copied), offsets))),
         (Stage::Offset, _) if instruction.is_indirect() => {
-            uses.insert((loads(instruction, Stage::Address), offsets));
+            note_indirection(instruction, offsets, uses);
         }
         (_, Operation::Lea(register)) | (Stage::Value, Operation::Load16(register)) => {
             give(register, Some(offsets), &mut copies, uses);
         }
-        (Stage::Offset | Stage::Address, _) => note_access(instruction, offsets, uses),
+        (Stage::Offset | Stage::Address, _) => note_access(program, instruction, offsets, uses),
         (_, Operation::Binary(Binary::Ld, _)) => copies.set(Register::D, Some(offsets)),
         (_, Operation::AddD | Operation::Binary(..)) => {
             copies.set(Register::D, Some(Offsets::FORWARD))
@@ -109,13 +137,35 @@ fn loads(instruction: &Instruction, stage: Stage) -> Use {
     Use::Loads(Site { address: instruction.address, stage })
 }
 
+fn note_read(instruction: &Instruction, stage: Stage, at: Offsets, bytes: u8, uses: &mut Uses) {
+    uses.insert((
+        Use::Reads(Site { address: instruction.address, stage }),
+        at.plus(Offsets::bytes(bytes)),
+    ));
+}
+
+/// The address of the instruction's operand is in a word at these offsets.
+fn note_indirection(instruction: &Instruction, at: Offsets, uses: &mut Uses) {
+    note_read(instruction, Stage::Address, at, 2, uses);
+    uses.insert((loads(instruction, Stage::Address), at));
+}
+
 /// The instruction's operand is at these offsets.
-fn note_access(instruction: &Instruction, at: Offsets, uses: &mut Uses) {
-    let bytes = instruction.effects().bytes_written;
+fn note_access(program: &Program, instruction: &Instruction, at: Offsets, uses: &mut Uses) {
+    let (read, bytes) = (instruction.effects().bytes_read, instruction.effects().bytes_written);
+    if read > 0 {
+        note_read(instruction, Stage::Value, at, read, uses);
+    }
     if bytes > 0 {
         uses.insert((Use::Writes, at.plus(Offsets::bytes(bytes))));
     } else if matches!(instruction.operation(), Operation::Load16(_) | Operation::AddD) {
         uses.insert((loads(instruction, Stage::Value), at));
+    } else if halves::taker_of_page(instruction).is_some() {
+        uses.insert((loads(instruction, Stage::HighByte), at));
+        uses.extend(
+            halves::begins_copy(program, instruction)
+                .then(|| (loads(instruction, Stage::Copy), at)),
+        );
     } else if matches!(instruction.operation(), Operation::Jmp | Operation::Jsr) {
         uses.insert((Use::Jumps(instruction.address), at));
     }
@@ -156,10 +206,10 @@ pub(super) fn execute(
     let mut loaded = slot.and_then(|slot| copies.stacked.get(&slot).copied());
     let mut address = indexed.and_then(|own| indexed_address(own, copies, uses));
     if instruction.is_indirect() {
-        uses.extend(address.map(|at| (loads(instruction, Stage::Address), at)));
+        address.inspect(|&at| note_indirection(instruction, at, uses));
         address = loaded.take();
     }
-    address.inspect(|&at| note_access(instruction, at, uses));
+    address.inspect(|&at| note_access(program, instruction, at, uses));
     match instruction.operation() {
         Operation::Load16(register) => give(register, loaded, copies, uses),
         Operation::Lea(Register::S) if slot.is_some() => copies.move_stack(slot.unwrap_or(0), uses),
@@ -174,23 +224,28 @@ pub(super) fn execute(
             (Some(slot), None) => drop(copies.stacked.remove(&slot)),
             (None, Some(copy)) => {
                 let words = program.fixed_addresses(instruction).into_iter().map(Holder::Word);
-                let field = indexed
-                    .filter(|own| own.base().is_some())
-                    .and_then(|own| Holder::field(own, register == Register::D));
-                uses.extend(words.chain(field).map(|holder| (Use::Stores(holder), copy)));
+                uses.extend(words.map(|holder| (Use::Stores(holder), copy)));
+                let field = indexed.filter(|own| own.base().is_some()).map(Holder::field);
+                let store = if register == Register::D { Use::MayStore } else { Use::Stores };
+                uses.extend(field.map(|holder| (store(holder), copy)));
             }
             (None, None) => {}
         },
         Operation::Push(stack) | Operation::Pull(stack) => {
             push_or_pull(instruction, stack, copies, uses);
         }
-        Operation::Rts => copies.move_stack(2, uses),
+        Operation::Rts => {
+            uses.extend(copies.stacked.get(&0).map(|&own| (Use::Jumps(instruction.address), own)));
+            copies.move_stack(2, uses);
+        }
         Operation::Tfr | Operation::Exg => {
             let [Some(from), Some(to)] = instruction.pair() else { return };
             let [forth, back] = [from, to].map(|own| copies.get(own));
             if from == Register::S {
                 lose_track_of_stack(copies, uses);
             }
+            let jump = [(to, forth), (from, back)].into_iter().find(|own| own.0 == Register::Pc);
+            uses.extend(jump.and_then(|own| Some((Use::Jumps(instruction.address), own.1?))));
             give(to, forth, copies, uses);
             if instruction.operation() == Operation::Exg {
                 give(from, back, copies, uses);
@@ -209,19 +264,51 @@ pub(super) fn execute(
                 (Operation::AddD, _) => Offsets::FORWARD,
                 _ => Offsets::BACKWARD,
             };
-            copies.set(Register::D, copies.get(Register::D).or(loaded).map(|own| own.plus(by)));
+            give(
+                Register::D,
+                copies.get(Register::D).or(loaded).map(|own| own.plus(by)),
+                copies,
+                uses,
+            );
+        }
+        Operation::Store8(_) | Operation::OnMemory(_) => {
+            write_byte(program, instruction, slot, copies, uses);
         }
         _ => {
-            // An 8-bit sum moves a pointer in D, and anything else replaces it.
-            if instruction.effects().writes.overlaps(Register::D) {
-                let is_sum = matches!(
-                    instruction.operation(),
-                    Operation::Binary(Binary::Add | Binary::Adc, _)
-                        | Operation::OnAccumulator(Unary::Inc, _)
-                );
-                let kept = copies.get(Register::D).filter(|_| is_sum);
-                copies.set(Register::D, kept.map(|own| own.plus(Offsets::FORWARD)));
+            let taken = loaded.filter(|_| halves::taker_of_page(instruction).is_some());
+            let taken = taken.map(|own| own.plus(halves::offsets_taken(instruction)));
+            for register in (instruction.effects().writes & Register::D.into()).each_register() {
+                let moved = copies.get(register).zip(halves::movement(program, instruction));
+                give(register, moved.map(|(own, by)| own.plus(by)).or(taken), copies, uses);
             }
+        }
+    }
+}
+
+/// An instruction writes one byte of memory. `slot` is its offset from S, if it is on the stack.
+fn write_byte(
+    program: &Program,
+    instruction: &Instruction,
+    slot: Option<i32>,
+    copies: &mut Copies,
+    uses: &mut Uses,
+) {
+    let page = match instruction.operation() {
+        Operation::OnMemory(Unary::Tst) => return,
+        Operation::Store8(register) => copies.get(register),
+        _ => {
+            let stacked = slot.and_then(|own| copies.stacked.get(&own));
+            stacked.zip(halves::movement(program, instruction)).map(|(own, by)| own.plus(by))
+        }
+    };
+    if let Some(slot) = slot {
+        copies.stacked.entry(slot - 1).and_modify(|own| *own = own.in_page());
+        copies.stacked.remove(&slot);
+        copies.stacked.extend(page.map(|own| (slot, own)));
+    } else if let Some(page) = page {
+        for holder in halves::holders_of_high_byte(program, instruction) {
+            let store = if matches!(holder, Holder::Word(_)) { Use::Stores } else { Use::MayStore };
+            uses.insert((store(holder), page));
         }
     }
 }
@@ -232,7 +319,16 @@ fn give(register: Register, copy: Option<Offsets>, copies: &mut Copies, uses: &m
         Register::S => {
             uses.extend(copy.map(|own| (Use::Writes, own.plus(Offsets::BACKWARD).moved(-1))))
         }
-        Register::A | Register::B => copies.set(Register::D, None),
+        Register::A => copies.set(Register::D, copy.map(Offsets::in_page)),
+        Register::B => {
+            copies.set(Register::B, copy.map(Offsets::in_page));
+            copies.set(Register::D, copies.get(Register::A));
+        }
+        Register::D => {
+            copies.set(Register::B, None);
+            copies.set(Register::D, copy);
+        }
+        Register::Dp => uses.extend(copy.map(|own| (Use::SetsPage, own.in_page()))),
         _ => copies.set(register, copy),
     }
 }
@@ -248,17 +344,26 @@ fn push_or_pull(instruction: &Instruction, stack: Register, copies: &mut Copies,
     for register in instruction.listed() {
         match register {
             Register::A if has_both == [true; 2] => places.push((Register::D, length)),
-            Register::B if has_both == [true; 2] => {}
             _ => places.push((register, length)),
         }
         length += 1 + i32::from(register.is_wide());
     }
     let through_u = copies.get(Register::U).filter(|_| stack == Register::U);
     if matches!(instruction.operation(), Operation::Pull(_)) {
+        through_u.inspect(|&at| note_read(instruction, Stage::Value, at, length as u8, uses));
         let stacked = if stack == Register::S { copies.stacked.clone() } else { BTreeMap::new() };
         for (register, offset) in places {
-            give(register, stacked.get(&offset).copied(), copies, uses);
+            let copy = stacked.get(&offset).copied();
+            match register {
+                Register::B if has_both == [true; 2] => {
+                    copies.set(register, copy.map(Offsets::in_page))
+                }
+                Register::Pc => uses.extend(copy.map(|own| (Use::Jumps(instruction.address), own))),
+                _ => give(register, copy, copies, uses),
+            }
             let word = through_u.filter(|_| register.is_wide() && register != Register::D);
+            let byte = through_u.filter(|_| word.is_none());
+            uses.extend(byte.map(|own| (loads(instruction, Stage::HighByte), own.moved(offset))));
             uses.extend(word.map(|own| (loads(instruction, Stage::Value), own.moved(offset))));
         }
         match stack {

@@ -12,10 +12,10 @@ use crate::search::Search;
 
 /// The instructions that may be visited in all. Past that, all data is taken for variables.
 const MAX_STEPS: usize = 500_000;
+const MAX_STEPS_WITH_READS: usize = 2_000_000;
 const MAX_CALL_DEPTH: usize = 48;
 /// A pointer that comes back to one place in more ways than this is stepping.
 const MAX_ARRIVALS: usize = 8;
-const MAX_LOOKED_BACK: usize = 256;
 
 /// One way through a routine.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -58,7 +58,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn has_given_up(&self) -> bool {
-        self.steps > MAX_STEPS
+        self.steps > if self.program.follows_reads { MAX_STEPS_WITH_READS } else { MAX_STEPS }
     }
 
     /// Counts some work, and returns whether there has been too much.
@@ -74,8 +74,10 @@ impl<'a> Walker<'a> {
         }
         let instruction = self.program.instructions[&site.address];
         let (mut uses, mut seen) = (Uses::new(), HashSet::new());
-        let mut pending =
-            vec![(instruction.end(), copies::taken(&instruction, site.stage, &mut uses))];
+        let mut pending = vec![(
+            instruction.end(),
+            copies::taken(self.program, &instruction, site.stage, &mut uses),
+        )];
         // The routine that made the pointer may hand it to any of its callers.
         let mut arrivals = HashMap::<u16, usize>::new();
         while let Some((pc, mut copies)) = pending.pop() {
@@ -148,6 +150,8 @@ impl<'a> Walker<'a> {
             }
         }
         self.depth -= 1;
+        let follows_reads = self.program.follows_reads;
+        summary.uses.retain(|(own, _)| follows_reads || !matches!(own, Use::Reads(_)));
         let summary = Some(Rc::new(summary));
         self.summaries.insert(key, summary.clone());
         summary
@@ -192,7 +196,12 @@ impl<'a> Walker<'a> {
                 }
                 pending.extend(matches!(flow, Flow::Call(_)).then_some(path));
             }
-            Flow::Return => drop(summary.returns.insert((instruction.address, path.copies))),
+            Flow::Return => {
+                // A return to an address that the program has put on the stack is a jump.
+                let returns = self.entered(&targets, &path.copies, &mut summary.uses);
+                summary.returns.extend(returns);
+                summary.returns.insert((instruction.address, path.copies));
+            }
             Flow::Halt => {}
         }
     }
@@ -267,20 +276,6 @@ impl<'a> Walker<'a> {
         Some(path)
     }
 
-    /// The instructions before an address, the nearest first.
-    fn before(&self, address: u16) -> impl Iterator<Item = &Instruction> {
-        let earlier = self.program.instructions.range(..address).rev().map(|(_, own)| own);
-        // Bytes that may be code can decode in several ways, so take those that join up.
-        earlier
-            .take(MAX_LOOKED_BACK)
-            .scan(address, |end, own| {
-                let joins = own.end() == *end;
-                *end = if joins { own.address } else { *end };
-                Some(joins.then_some(own))
-            })
-            .flatten()
-    }
-
     /// Where a pointer is at the start of a loop's last pass, if the loop ends by comparing it.
     fn last_address(
         &self,
@@ -290,7 +285,7 @@ impl<'a> Walker<'a> {
     ) -> Option<i32> {
         // `BNE`, `BLO`, `BHI`, `BLT` and `BGT` stop before the pointer gets to the constant.
         const STOPPING_SHORT: [u16; 5] = [0x6, 0x5, 0x2, 0xD, 0xE];
-        let compare = self.before(branch.address).next()?;
+        let compare = self.program.before(branch.address).next()?;
         let (Operation::Compare16(compared), Operand::Word(end)) =
             (compare.operation(), compare.operand)
         else {
@@ -303,8 +298,11 @@ impl<'a> Walker<'a> {
     /// How often a loop runs that counts a register down from a constant to zero.
     fn passes(&self, branch: &Instruction, head: u16) -> Option<i32> {
         const BNE: u16 = 0x26;
-        let last =
-            self.before(branch.address).next().filter(|_| branch.opcode.code() & 0xFF == BNE)?;
+        let last = self
+            .program
+            .before(branch.address)
+            .next()
+            .filter(|_| branch.opcode.code() & 0xFF == BNE)?;
         let counter = match (last.operation(), last.operand) {
             (Operation::OnAccumulator(Unary::Dec, counter), _) => counter,
             (Operation::Lea(counter), Operand::Indexed(indexed))
@@ -317,9 +315,9 @@ impl<'a> Walker<'a> {
         let changes = |own: &&Instruction| {
             own.effects().writes.overlaps(counter) || matches!(own.flow(None), Flow::Call(_))
         };
-        let mut body = self.before(last.address).take_while(|own| own.address >= head);
-        let is_whole = self.before(branch.address).any(|own| own.address == head);
-        let mut lead_in = self.before(head).take_while(|own| own.flow(None) == Flow::Next);
+        let mut body = self.program.before(last.address).take_while(|own| own.address >= head);
+        let is_whole = self.program.before(branch.address).any(|own| own.address == head);
+        let mut lead_in = self.program.before(head).take_while(|own| own.flow(None) == Flow::Next);
         let load = lead_in.find(changes).filter(|_| is_whole && body.find(changes).is_none())?;
         match (load.operation(), load.operand) {
             (Operation::Binary(Binary::Ld, _), Operand::Byte(count @ 1..)) => Some(count.into()),
