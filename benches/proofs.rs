@@ -1,37 +1,179 @@
-//! Times whole `compare` commands that make proofs, beside the samples that they replace.
+//! Times whole `compare` commands that make proofs, each beside its target.
+//!
+//! Words after `--` choose the rows whose names contain one of them. The last row needs `git`.
 
-use std::process::Command;
-use std::time::Instant;
+use std::fs;
+use std::io::{Read, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ROUNDS: usize = 3;
-const PROOFS: [(&str, &str); 6] = [
+const TARGET_MEGABYTES: u64 = 1000;
+
+/// Questions with no target. `P:` stands for the file of probes.
+const PROBES: [(&str, &str); 5] = [
     ("boxes that fit", "asm/specs/boxes.toml"),
     ("all boxes", "boxes:BoxesOverlap boxes:BoxesOverlapFast --vary [Boxes]:8 --output CC.C"),
     ("one fault in 2^32", "P:Same32 P:Planted --vary X --vary Y --output D"),
-    ("8x8 multiply", "P:Multiply P:ShiftAdd --vary A --vary B --output D"),
-    ("strips", "asm/specs/strips_proof.toml"),
+    ("8x8 multiply", "P:Multiply P:ShiftAdd --vary A --vary B --output D --method prove"),
     ("15 pairs of bytes", "P:AnyBelow --vary [Left]:30"),
 ];
 
-/// The best time, and the verdict.
-fn time(words: &str, method: &str) -> (f64, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cyclescope"));
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(["compare", "--method", method]);
-    command.args(words.split(' ').map(|word| word.replace("P:", "tests/probes/proofs.asm:")));
-    let rounds = (0..ROUNDS).map(|_| {
-        let (start, output) = (Instant::now(), command.output().unwrap());
-        let report = String::from_utf8(output.stdout).unwrap();
-        let verdict = report.lines().find_map(|line| line.strip_prefix("result"));
-        (start.elapsed().as_secs_f64(), verdict.expect("there is no report").trim().to_owned())
+const X_ON_SCREEN: &str = "--assume X>=0x400&&X<0x1A00";
+const U_IN_DATA: &str = "--assume U>=0x2000&&U<0x3000";
+
+/// The routines of `equal.asm`, with their options. Each has a rewrite whose name ends in `New`.
+const EQUAL_PAIRS: [(&str, &[&str]); 6] = [
+    ("Move", &["--ignore D --ignore CC"]),
+    ("Draw", &[X_ON_SCREEN, U_IN_DATA, "--ignore D --ignore X --ignore U --ignore CC"]),
+    ("Copy", &[X_ON_SCREEN, U_IN_DATA, "--ignore D --ignore Y --ignore CC"]),
+    ("Near", &["--assume X>=0x2000&&X<0x3000 --output B"]),
+    ("Mul", &["--output D"]),
+    ("Click", &["--ignore D --ignore CC"]),
+];
+
+struct Row {
+    name: String,
+    /// What follows `compare`, parted by spaces.
+    words: String,
+    target_seconds: Option<u32>,
+}
+
+struct Measurement {
+    seconds: f64,
+    megabytes: Option<u64>,
+    report: Value,
+}
+
+/// The rows that run in the repository.
+fn rows() -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (name, words) in PROBES {
+        let words = words.replace("P:", "tests/probes/proofs.asm:");
+        rows.push(Row { name: name.into(), words, target_seconds: None });
+    }
+    for (name, options) in EQUAL_PAIRS {
+        let routine = format!("tests/cases/compare/equal.asm:{name}");
+        let words = format!("{routine} {routine}New {}", options.join(" "));
+        rows.push(Row { name: format!("equal.asm:{name}"), words, target_seconds: Some(2) });
+    }
+    let folder = fs::read_dir(Path::new(ROOT).join("tests/cases/rewrites")).unwrap();
+    let mut files = Vec::from_iter(folder.map(|entry| entry.unwrap().file_name()));
+    files.sort();
+    for name in files.iter().filter_map(|file| file.to_str()?.strip_suffix(".toml")) {
+        let target = match name.split('-').next() {
+            Some("strips") => 10,
+            Some("counted" | "checksum") => 5,
+            _ if ["count-below", "count-over"].contains(&name) => 5,
+            _ => 2,
+        };
+        let words = format!("tests/cases/rewrites/{name}.toml");
+        rows.push(Row { name: name.into(), words, target_seconds: Some(target) });
+    }
+    rows.push(Row {
+        name: "count-below, alone".into(),
+        words: "tests/cases/rewrites/count-below.asm:Task".into(),
+        target_seconds: Some(5),
     });
-    rounds.min_by(|left, right| left.0.total_cmp(&right.0)).unwrap()
+    rows
+}
+
+/// Commits the examples to a new repository, and then makes one of the cavern's routines a byte
+/// shorter, which moves all that follows it.
+fn edit_cavern(folder: &Path) {
+    let sources = Path::new(ROOT).join("asm");
+    let git = |words: &str, work_tree: &Path| {
+        let mut command = Command::new("git");
+        command.args(["-c", "user.name=bench", "-c", "user.email=bench@example.com"]);
+        command.args(words.split(' ')).current_dir(work_tree);
+        command.env("GIT_DIR", folder.join(".git")).env("GIT_WORK_TREE", work_tree);
+        assert!(command.status().expect("this row needs git").success(), "git {words} failed");
+    };
+    git("init --quiet", folder);
+    git("add --all", &sources);
+    git("commit --quiet --no-gpg-sign --message=Start", &sources);
+    git("reset --quiet --hard", folder);
+    let path = folder.join("collision/strip_check.asm");
+    let old = fs::read_to_string(&path).unwrap();
+    let new = old.replace("andcc #~CARRY", "clra");
+    assert_ne!(old, new, "the instruction to replace has gone");
+    fs::write(path, new).unwrap();
+}
+
+/// The most memory that a running process has used so far. Only Linux says.
+fn peak_megabytes(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kilobytes: u64 = line.split_whitespace().next()?.parse().ok()?;
+    Some(kilobytes.div_ceil(1024))
+}
+
+/// Runs the command once, and looks at its memory every millisecond.
+fn measure(words: &str, folder: &Path) -> Measurement {
+    let mut output = tempfile::tempfile().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cyclescope"));
+    command.current_dir(folder).args(["compare", "--json"]).args(words.split(' '));
+    command.stdout(output.try_clone().unwrap()).stderr(Stdio::null());
+    let start = Instant::now();
+    let mut child = command.spawn().unwrap();
+    let mut megabytes = None;
+    while child.try_wait().unwrap().is_none() {
+        megabytes = megabytes.max(peak_megabytes(child.id()));
+        sleep(Duration::from_millis(1));
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let mut text = String::new();
+    output.rewind().unwrap();
+    output.read_to_string(&mut text).unwrap();
+    let report = serde_json::from_str(&text).unwrap_or_else(|_| panic!("no report from {words}"));
+    Measurement { seconds, megabytes, report }
+}
+
+/// Prints the fastest of a few runs.
+fn print_row(row: &Row, folder: &Path) {
+    let runs = (0..ROUNDS).map(|_| measure(&row.words, folder));
+    let Measurement { seconds, megabytes, report } =
+        runs.min_by(|left, right| left.seconds.total_cmp(&right.seconds)).unwrap();
+    let comparison = report.pointer("/changed/0/comparison").unwrap_or(&report);
+    let method = comparison["method"].as_str().unwrap();
+    let agrees = report["agree"] == true;
+    let answer = if agrees { "agree" } else { "differ" };
+    let memory = megabytes.map_or("-".into(), |megabytes| megabytes.to_string());
+    let target = row.target_seconds.map_or(String::new(), |target| {
+        let is_met = agrees
+            && ["proved", "exhaustive"].contains(&method)
+            && seconds < target.into()
+            && megabytes < Some(TARGET_MEGABYTES);
+        format!("{target:>4} s  {}", if is_met { "met" } else { "MISSED" })
+    });
+    println!("{:<26}{method:<12}{answer:<8}{seconds:>7.2}{memory:>6}  {target}", row.name);
 }
 
 fn main() {
-    for (name, words) in PROOFS {
-        for method in ["prove", "sample"] {
-            let (seconds, verdict) = time(words, method);
-            println!("{name:<20}{method:<8}{seconds:>6.2} s  {verdict}");
-        }
+    // Cargo passes `--bench` too.
+    let filters = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let is_chosen =
+        |row: &Row| filters.is_empty() || filters.iter().any(|word| row.name.contains(word));
+    println!(
+        "{:<26}{:<12}{:<8}{:>7}{:>6}  target, in under {TARGET_MEGABYTES} MB",
+        "question", "method", "answer", "seconds", "MB"
+    );
+    for row in rows().into_iter().filter(is_chosen) {
+        print_row(&row, Path::new(ROOT));
+    }
+    let against = Row {
+        name: "cavern --against HEAD".into(),
+        words: "cavern.asm --against HEAD".into(),
+        target_seconds: Some(5),
+    };
+    if is_chosen(&against) {
+        let folder = tempfile::tempdir().unwrap();
+        edit_cavern(folder.path());
+        print_row(&against, folder.path());
     }
 }

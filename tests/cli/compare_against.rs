@@ -93,6 +93,23 @@ fn a_renamed_routine_and_a_deleted_include_are_followed() {
 }
 
 #[test]
+fn a_game_that_has_only_moved_has_not_changed() {
+    let scratch = Scratch::new();
+    copy_folder(&scratch, Path::new("asm"));
+    for game in ["asm/cavern.asm", "asm/meteors.asm"] {
+        scratch.write("asm/moved.asm", scratch.read(game));
+        edit(&scratch, "asm/moved.asm", "\nStart ", "\n rmb 77\nStart ");
+        let found = report(&scratch, &format!("{game} asm/moved.asm"));
+        assert_eq!(
+            (names(&found["changed"]), &found["agree"]),
+            (vec![], &true.into()),
+            "{found:#}"
+        );
+        assert_mentions(found["verdict"].as_str().unwrap(), &["matched by name"]);
+    }
+}
+
+#[test]
 #[ignore = "needs Git"]
 fn mistakes_are_explained() {
     let scratch = repository();

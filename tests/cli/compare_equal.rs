@@ -66,7 +66,7 @@ fn every_method_tells_each_wrong_pair_apart_and_can_show_it_again() {
 }
 
 #[test]
-fn right_rewrites_through_pointers_are_sampled_and_pass() {
+fn right_rewrites_through_pointers_are_proved() {
     let scratch = with_cases();
     let [screen, data] = ["--assume X>=0x400&&X<0x1A00", "--assume U>=0x2000&&U<0x3000"];
     for (row, found) in [
@@ -83,10 +83,9 @@ fn right_rewrites_through_pointers_are_sampled_and_pass() {
     ] {
         let row: String = row;
         let report =
-            scratch.json(&format!("{} --ignore CC --samples 20000", words("equal.asm", &row)));
-        assert_eq!([&report["method"], &report["inputs"]], ["sampled", "20000"]);
+            scratch.json(&format!("{} --ignore CC", words("equal.asm", &row)));
+        assert_eq!([&report["method"], &report["agree"]], [&json!("proved"), &json!(true)]);
         assert_eq!(report["found_inputs"], found);
-        assert_mentions(report["no_proof"].as_str().unwrap(), &["pointer"]);
     }
     let report = scratch.json(&words("equal.asm", "Click:ClickNew --ignore D --ignore CC"));
     assert_eq!([&report["method"], &report["inputs"]], ["exhaustive", "1"]);

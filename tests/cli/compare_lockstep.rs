@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::compare_builds::{GAME, SHORTER, builds, report};
+use crate::compare_builds::{GAME, SHORTER, builds, edited, report};
 use crate::support::assert_mentions;
 
 const WORDS: &str = "old.asm new.asm --lockstep Loop --frames 60";
@@ -64,6 +64,26 @@ fn a_seed_that_a_wait_stirs_can_be_pinned() {
     assert_eq!(report(&scratch, &format!("{WORDS} --pin [Seed]"))["agree"], true);
     let wrong = builds(STIRRED, &[("ldb #100", "inc Roll / ldb #10")]);
     assert_eq!(report(&wrong, &format!("{WORDS} --pin [Seed]"))["difference"]["place"], "[Roll]");
+}
+
+#[test]
+fn a_wait_for_an_interrupt_is_a_wait_too() {
+    let old = edited(
+        STIRRED,
+        &[
+            (
+                "lds #$3F00",
+                "lds #$3F00 / ldx #Irq / stx $10D / lda #$7E / sta $10C / lda #$35 / sta $FF03 / andcc #$EF",
+            ),
+            (
+                "lda $FF03 / bpl Wait / lda $FF02 / rts",
+                "tst Flag / beq Wait / clr Flag / rts\nIrq lda $FF02 / inc Flag / rti\nFlag fcb 0",
+            ),
+        ],
+    );
+    let scratch = builds(&old, &[("ldb #100", "nop / ldb #10")]);
+    assert_eq!(report(&scratch, WORDS)["difference"]["pin"], "[Seed]");
+    assert_eq!(report(&scratch, &format!("{WORDS} --pin [Seed]"))["agree"], true);
 }
 
 #[test]

@@ -56,6 +56,7 @@ mod projects;
 mod prove;
 mod prove_properties;
 mod random_cartridges;
+mod rewrites;
 mod services;
 mod shells;
 mod support;

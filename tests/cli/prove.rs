@@ -170,19 +170,21 @@ fn software_interrupts_regions_and_long_loops_are_followed() {
 #[test]
 fn what_stops_a_proof_is_named_and_auto_falls_back() {
     let scratch = Scratch::with_source(
-        " org $3000\nKeys lda $FF00 / rts\nRom sta $8000 / rts\nOdd fcb $1B / rts\nPeek lda ,x / rts\n\
+        " org $3000\nKeys lda $FF00 / rts\nMap sta $FFDE / rts\nOdd fcb $1B / rts\nPoll lda $FF03 / bpl Poll / rts\n\
          Open andcc #$EF / ldd #4000\nSpin subd #1 / bne Spin / rts\n\
-         Hard pshs x,y / ldd ,s / mul / addd 2,s / mul / addd ,s / mul / eora 3,s / mul / puls x,y,pc",
+         Hard pshs x,y / ldd ,s / mul / addd 2,s / mul / addd ,s / mul / eora 3,s / mul / puls x,y,pc\n\
+         Twin pshs x,y / ldd ,s / exg a,b / bsr Times / addd 2,s / bsr Times / addd ,s / bsr Times\n\
+         \x20eora 3,s / bsr Times / puls x,y,pc\n\
+         Times pshs d / anda #15 / mul / tfr d,x / puls d / anda #$F0 / mul / leax d,x / tfr x,d / rts",
     );
     for (entry, options, reason) in [
         ("Keys", "--others fixed", "Keys, at $3000 (Keys, t.asm:2), can use the hardware register"),
-        ("Keys", "", "reads the hardware register $FF00"),
-        ("Rom", "", "can write to ROM at $8000"),
+        ("Poll", "--max-cycles 100000", "polls the hardware"),
+        ("Map", "", "can use the hardware register $FFDE"),
         ("Odd", "", "undocumented"),
-        ("Peek", "", "a pointer reaches memory that nothing set"),
         ("Open", "", "can be interrupted"),
-        ("Hard", "--time-limit 1", "time limit of 1 s"),
-        ("Hard", "--memory-limit 4", "memory limit of 4 MB"),
+        ("Hard", "t.asm:Twin --output D --time-limit 1", "time limit of 1 s"),
+        ("Hard", "t.asm:Twin --output D --memory-limit 4", "memory limit of 4 MB"),
     ] {
         let words = format!("compare t.asm:{entry} --vary X --vary Y {options} --samples 20");
         scratch.refuse(&format!("{words} --method prove"), &["no proof", reason]);
@@ -190,7 +192,7 @@ fn what_stops_a_proof_is_named_and_auto_falls_back() {
         assert_eq!(report["method"], "sampled");
         assert_mentions(report["no_proof"].as_str().unwrap(), &[reason]);
     }
-    assert_eq!(scratch.json("compare t.asm:Keys --vary B --paths")["method"], "exhaustive");
+    assert_eq!(scratch.json("compare t.asm:Odd --vary B --paths")["method"], "exhaustive");
     for method in ["prove", "auto"] {
         scratch.refuse(
             &format!(

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use cyclescope_assembler::{Loader, Options, assemble};
 use cyclescope_calls::{Assignment, Call};
-use cyclescope_compare::{Comparison, Contender, Effort, Others, Report, Wanted};
+use cyclescope_compare::{Comparison, Contender, Effort, Others, Report, Unread, Wanted};
 use cyclescope_expr::{Expr, Parser};
+use cyclescope_m6809::Register;
 use cyclescope_runner::Session;
 use fastrand::Rng;
 
 use crate::game::Game;
+use crate::support::for_seeds;
 
 const ORIGIN: u16 = 0x5000;
 
@@ -157,6 +159,89 @@ fn a_proof_of_a_random_routine_and_its_mutant_equals_the_sweep() {
         }
     }
     assert!(verdicts.iter().all(|&count| count > seeds / 10), "{verdicts:?}");
+}
+
+/// X is a pointer, and U another or a constant. `$p` is either, and `$d` is fixed memory near them.
+#[rustfmt::skip]
+const POINTER_PIECES: &[&str] = &[
+    "lda ,$p", "ldb 1,$p", "ldd ,$p++", "sta ,$p+", "stb ,-$p", "std 1,$p", "inc ,$p", "clr 2,$p", "adda -1,$p",
+    "sta $d", "ldb $d", "dec $d", "stb b,$p", "lda a,$p", "pshu d", "pulu a", "exg x,u", "leax 1,u", "abx",
+    "pshs $p / puls y / sta ,y", "st$p $d / lda [$d]", "tfr $p,d / addd #2 / tfr d,y / ldb ,y",
+    "tfr $p,d / ldy #1 / leay d,y / stb ,y", "tfr $p,d / anda #$7F / tfr d,y / ldb ,y",
+    "tst ,$p / bmi z@ / sta 1,$p\nz@", "cmpa ,$p / blo y@ / stb ,u / bra z@\ny@ stb ,x+\nz@",
+    "tsta / beq z@ / pshs d,y / ldb ,$p / leas 4,s\nz@", "tstb / bpl z@ / ld$p #$d\nz@",
+    "andb #3\ny@ sta ,$p+ / decb / bpl y@", "bsr y@ / bra z@\ny@ com ,$p / rts\nz@",
+    "orcc #$50 / tfr s,y / leas 2,$p / pshs a / tfr y,s", "st$p y@+1\ny@ lda $6000",
+    "sta $FF20", "stb $FF20 / nop / sta $FF22", "lsra / bcc z@ / clr $FF20\nz@", "sta $C000", "nop",
+];
+
+/// The pointers run over the edges of the code, the stack, ROM and the hardware, and over each other.
+#[test]
+fn a_proof_through_pointers_equals_the_sweep() {
+    let (ground, mut verdicts) = (ground(), [0, 0]);
+    for_seeds(250, |seed| {
+        let mut random = Rng::with_seed(seed);
+        let low = random.choice([0x6000, 0x6000, 0x4F80, 0x5780, 0x7F80, 0xFE80]).unwrap();
+        let near = if low < 0x6100 { low + 0x40 } else { 0x6040 };
+        let piece = |random: &mut Rng| {
+            let text = random.choice(POINTER_PIECES).unwrap().replace("$p", pick(random, "x x u"));
+            text.replace("$d", &(near + random.i128(0..2)).to_string())
+        };
+        let original = Vec::from_iter((0..random.usize(2..6)).map(|_| piece(&mut random)));
+        let (mut mutant, changed) = (original.clone(), random.usize(1..original.len()));
+        match random.bool() {
+            true => mutant.swap(changed - 1, changed),
+            false => mutant[changed] = piece(&mut random),
+        }
+        let outputs: &[&str] = [&[][..], &[], &["A"], &["[X]:2", "B"]][random.usize(..4)];
+        let mut comparison = Comparison::default();
+        comparison.others = Others::Fixed;
+        comparison.is_timed = seed % 4 == 0;
+        comparison.outputs = outputs.iter().map(|name| name.to_string()).collect();
+        let place = |text| Parser::new(text, &ground).place().unwrap();
+        for pieces in [original, mutant] {
+            let mut contender = contender(&ground, &pieces, outputs);
+            let u = if seed % 2 == 0 { "U=X+B".into() } else { format!("U={near}") };
+            let sets = ["S=$5800", &u].map(|set| Assignment::parse(set, &ground).unwrap());
+            contender.call.assignments = sets.into();
+            contender.inputs = ["X", "A", "B"].map(place).into();
+            contender.ignored = ["CC", "Y"].map(place).into();
+            comparison.contenders.push(contender);
+        }
+        comparison.inputs = [low..=low + 0xFF, 0..=1, 0..=2].map(|range| (String::new(), range)).into();
+        if seed % 5 == 0 {
+            let mut unread = Unread::default();
+            unread.registers = Register::A.into();
+            unread.memory.extend(near as u16..near as u16 + 0x80);
+            comparison.unread.push(unread);
+        }
+        let [first, rival] = [0, 1].map(|index| &comparison.contenders[index].name);
+        let sources = format!("X from {low:#X}, {outputs:?}\n{first}{rival}");
+        let [sweep, proof] = [Wanted::Exhaustive, Wanted::Prove].map(|own| comparison.run(&effort(own), &|_, _| {}));
+        let (sweep, proof) = match (sweep, proof) {
+            (Ok(sweep), Ok(proof)) if proof.no_proof.is_none() => (sweep, proof),
+            // A wild address may need the whole machine, but the prover is never to be contradicted.
+            (_, proof) => {
+                let obstacle = format!("{:?}", proof.map(|report| report.no_proof));
+                return assert!(!obstacle.contains("confirm"), "{obstacle}: {sources}");
+            }
+        };
+        if proof.has_counts {
+            let costs = |own: &Report| Vec::from_iter(own.costs.iter().map(|cost| cost.histogram.clone()));
+            let difference = |own: &Report| own.difference.as_ref().map(|found| found.case.clone());
+            let timing = |own: &Report| own.timing_change.as_ref().map(|found| found.case.clone());
+            let figures = |own: &Report| (costs(own), own.differences.clone(), difference(own), timing(own));
+            assert_eq!(figures(&proof), figures(&sweep), "{sources}");
+        }
+        let extremes = |own: &Report| {
+            let cycles = own.costs.iter().flat_map(|cost| [&cost.best, &cost.worst]);
+            Vec::from_iter(cycles.map(|found| found.as_ref().map(|(cycles, _)| *cycles)))
+        };
+        assert_eq!(extremes(&proof), extremes(&sweep), "{sources}");
+        assert_eq!(proof.difference.is_some(), sweep.difference.is_some(), "{sources}");
+        verdicts[usize::from(proof.difference.is_none())] += 1;
+    });
+    assert!(verdicts.iter().all(|&count| count > 30), "{verdicts:?}");
 }
 
 fn expression(random: &mut Rng, depth: u8) -> String {

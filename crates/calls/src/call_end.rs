@@ -1,7 +1,7 @@
 //! Telling when a single call or region has ended, and how much stack it used.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use cyclescope_m6809::{Cpu, Instruction, Operand, Register, Registers, Step};
 use cyclescope_runner::{Ending, Session};
@@ -113,11 +113,7 @@ impl<'a> CallEnd<'a> {
     #[inline]
     pub fn is_reached(&mut self, step: Step, &Registers { pc, s, .. }: &Registers) -> bool {
         if matches!(step, Step::LoadStack | Step::MoveStack) {
-            let is_move = step == Step::MoveStack && !self.s_is_borrowed;
-            let (below, above) =
-                if is_move { (MAX_FRAME_BYTES, MAX_REMOVED_BYTES) } else { (0, ARGUMENT_BYTES) };
-            let stack = self.lowest_s.saturating_sub(below)..=self.caller_s().saturating_add(above);
-            self.s_is_borrowed = !stack.contains(&s);
+            self.s_is_borrowed = !self.own_stack(step).contains(&s);
         }
         if !self.s_is_borrowed {
             self.lowest_s = self.lowest_s.min(s);
@@ -125,6 +121,15 @@ impl<'a> CallEnd<'a> {
         }
         self.exit = self.exits.iter().position(|&exit| exit == pc);
         self.exit.is_some() || (step != Step::Plain && self.has_returned(step, pc, s))
+    }
+
+    /// Where a step that loads or moves S may put it, without taking it off the caller's stack.
+    #[inline]
+    pub fn own_stack(&self, step: Step) -> RangeInclusive<u16> {
+        let is_move = step == Step::MoveStack && !self.s_is_borrowed;
+        let (below, above) =
+            if is_move { (MAX_FRAME_BYTES, MAX_REMOVED_BYTES) } else { (0, ARGUMENT_BYTES) };
+        self.lowest_s.saturating_sub(below)..=self.caller_s().saturating_add(above)
     }
 
     fn has_returned(&mut self, step: Step, pc: u16, s: u16) -> bool {

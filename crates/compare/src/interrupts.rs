@@ -13,7 +13,7 @@ pub(crate) const ENTRY_FLAGS: RegisterSet = RegisterSet::flags(MASKS | Flag::E a
 /// What an IRQ pushes. A handler takes more.
 pub(crate) const FRAME_BYTES: u16 = 12;
 /// How far below S another register may reach, once it has been made from S.
-const REACH_OF_A_COPY: u16 = 0x100;
+pub(crate) const REACH_OF_A_COPY: u16 = 0x100;
 /// How far below the entry's S a byte can be the stack's.
 const MAX_DEPTH: u16 = 0x2000;
 

@@ -1,6 +1,5 @@
 //! Choosing how to compare, widening the question, and falling back when there is no proof.
 
-use crate::case::UnsetByte;
 use crate::layout::Layout;
 use crate::question::{Found, Question, Unsettled};
 use crate::sweep::{self, Inputs};
@@ -11,6 +10,10 @@ use crate::{
 
 /// `Auto` sweeps up to this many inputs.
 const MAX_SWEEP: u64 = 1 << 24;
+/// But it tries a proof first if there are more than a few, and their calls are long and so slow.
+const FEW_INPUTS: u64 = 1024;
+const LONG_CALL_CYCLES: u64 = 2000;
+const CYCLES_FOR_LONG_CALLS: u64 = 800_000_000;
 const SAMPLES: u64 = 1_000_000;
 /// Samples of long blocks are fewer, so that they set no more pieces than this in all.
 const SAMPLED_PIECES: u64 = 32_000_000;
@@ -100,10 +103,16 @@ fn settle(
         Wanted::Auto => !is_small || effort.proving.lists_paths,
         wanted => wanted == Wanted::Prove,
     };
-    let survey = if has_found || wants_proof { sweep::survey(question) } else { Tally::new(1) };
+    let may_be_slow = effort.wanted == Wanted::Auto && count > Some(FEW_INPUTS);
+    let is_surveyed = has_found || wants_proof || may_be_slow;
+    let survey = if is_surveyed { sweep::survey(question) } else { Tally::new(1) };
     widen(question, survey.found())?;
 
-    let cycles = if has_found { survey.cycles / survey.inputs.max(1) + 1 } else { 0 };
+    let mean_cycles = survey.cycles / survey.inputs.max(1) + 1;
+    let is_slow =
+        mean_cycles > LONG_CALL_CYCLES && count > Some(CYCLES_FOR_LONG_CALLS / mean_cycles);
+    let wants_proof = wants_proof || may_be_slow && is_slow;
+    let cycles = if has_found { mean_cycles } else { 0 };
     let sweep_within = |most: u64| count.filter(|count| count.saturating_mul(cycles) <= most);
     let quick_sweep = sweep_within(CYCLES_FOR_FOUND_SWEEP).filter(|_| is_small);
     let usual_samples = SAMPLES
@@ -126,12 +135,9 @@ fn settle(
         return sweep::run(question, inputs, progress);
     }
 
-    let obstacle = match obstacle_in_sight(question, &survey) {
-        Some(obstacle) => obstacle,
-        None => match prove::run(question, &effort.proving, &survey) {
-            Err(Unsettled::Failed(CompareError::NoProof(obstacle))) => obstacle,
-            result => return result,
-        },
+    let obstacle = match prove::run(question, &effort.proving, &survey) {
+        Err(Unsettled::Failed(CompareError::NoProof(obstacle))) => obstacle,
+        result => return result,
     };
     // Samples would hardly find the input that the prover did.
     let suspects = match (&obstacle, effort.wanted) {
@@ -177,20 +183,4 @@ fn with_fixed_registers(mut report: Report, question: &Question) -> Report {
         fixed.splice(..0, Vec::from_iter(unnamed.map(|location| (location, 0))));
     }
     report
-}
-
-/// What the survey has seen that the prover would only spend its time on.
-fn obstacle_in_sight(question: &Question, survey: &Tally) -> Option<Obstacle> {
-    let hardware = question.found.bytes.iter().find_map(|place| match place {
-        UnsetByte::Hardware { address, .. } => Some(address),
-        UnsetByte::Memory(_) => None,
-    });
-    Some(Obstacle::Beyond(match hardware {
-        Some(address) => format!("a routine reads the hardware register ${address:04X}"),
-        None if question.found.has_pointed_memory => {
-            "a pointer reaches memory that nothing set".into()
-        }
-        None if survey.stray_pointers > 0 => return Some(Obstacle::stray_pointer()),
-        None => return None,
-    }))
 }

@@ -103,10 +103,15 @@ fn run_with(
 
 /// A quick look at a few samples, which finds most unset places at once and shows what a call costs.
 pub(crate) fn survey(question: &Question) -> Tally {
+    sample(question, SURVEY_SAMPLES, SURVEY_CYCLES)
+}
+
+/// Tries up to this many samples on one core, for about this many cycles at most.
+pub(crate) fn sample(question: &Question, count: u64, cycles: u64) -> Tally {
     let (mut judge, mut tally) = (Judge::new(question), Tally::new(question.states.len()));
     let (mut case, mut draws) = (Case { bytes: Vec::new(), ..question.first_case() }, 0);
     let cycles_to_draw = CYCLES_PER_INPUT * question.ranges.len() as u64;
-    for number in 0..SURVEY_SAMPLES {
+    for number in 0..count {
         // The method itself reports any error, on the input that it would name.
         let is_tried =
             try_sample(question, &mut judge, &mut case, (0, number), &mut tally, &mut |_, _| {
@@ -114,7 +119,7 @@ pub(crate) fn survey(question: &Question) -> Tally {
                 Ok(())
             });
         let work = tally.cycles.saturating_add(draws * cycles_to_draw);
-        if is_tried.is_err() || work > SURVEY_CYCLES || question.comparison.should_stop() {
+        if is_tried.is_err() || work > cycles || question.comparison.should_stop() {
             break;
         }
     }

@@ -1,97 +1,119 @@
-//! The symbolic CPU's bus, and the cycles that find an operand.
+//! The symbolic CPU's cycles on the bus, and those that find an operand.
 
 use cyclescope_m6809::{Mode, Register};
 
-use crate::{Bit, Byte, StepError, Stepper, Unsupported, Word};
+use crate::{Bus, Byte, Registers, StepError, Term, Unsupported, Word};
 
-impl Stepper<'_> {
-    /// The value that a bit has all along this path.
-    pub(crate) fn decide(&self, bit: &Bit) -> Result<bool, StepError> {
-        StepError::unless_settled(bit, self.path)
+pub(crate) type Stepped<'t, T> = Result<T, StepError<'t>>;
+
+/// One instruction that is under way.
+pub(crate) struct Stepper<'a, 't> {
+    pub(crate) registers: Registers<'t>,
+    pub(crate) bus: &'a mut dyn Bus<'t>,
+    /// The next byte to fetch.
+    pub(crate) pc: u16,
+    pub(crate) cycles: u64,
+    /// The instruction's bytes so far, with 0 for an operand that depends on the inputs.
+    pub(crate) code: Vec<u8>,
+    /// Where it jumps, if it does.
+    pub(crate) target: Option<Word<'t>>,
+}
+
+impl<'t> Stepper<'_, 't> {
+    pub(crate) fn word(&self, value: u16) -> Word<'t> {
+        Word::constant(self.registers.terms(), value)
     }
 
     pub(crate) fn idle(&mut self, cycles: u64) {
         self.cycles += cycles;
     }
 
-    pub(crate) fn read(&mut self, address: &Word) -> Result<Byte, StepError> {
+    /// What is read through a pointer may be one.
+    pub(crate) fn read(&mut self, address: Word<'t>) -> Stepped<'t, Byte<'t>> {
         self.cycles += 1;
-        Ok(self.memory.read(address, self.path)?)
+        let byte = self.bus.read(address, self.cycles)?;
+        Ok(Byte { points: byte.points | address.is_pointer(), ..byte })
     }
 
-    pub(crate) fn read_word(&mut self, address: &Word) -> Result<Word, StepError> {
-        Ok(Word { high: self.read(address)?, low: self.read(&address.plus(1))? })
+    pub(crate) fn read_word(&mut self, address: Word<'t>) -> Stepped<'t, Word<'t>> {
+        Ok(Word::join(self.read(address)?, self.read(address.plus(1))?))
     }
 
-    pub(crate) fn dummy_read(&mut self, address: &Word) -> Result<(), StepError> {
+    pub(crate) fn dummy_read(&mut self, address: Word<'t>) -> Stepped<'t, ()> {
         self.cycles += 1;
-        Ok(self.memory.touch(address, self.path)?)
+        self.bus.dummy_read(address, self.cycles)
     }
 
-    pub(crate) fn write(&mut self, address: &Word, byte: &Byte) -> Result<(), StepError> {
+    pub(crate) fn write(&mut self, address: Word<'t>, byte: Byte<'t>) -> Stepped<'t, ()> {
         self.cycles += 1;
-        Ok(self.memory.write(address, byte, self.path)?)
+        self.bus.write(address, byte, self.cycles)
     }
 
     /// An operand, which a routine may have patched with an input.
-    pub(crate) fn fetch(&mut self) -> Result<Byte, StepError> {
-        let address = self.pc;
-        self.pc = address.wrapping_add(1);
+    pub(crate) fn fetch(&mut self) -> Stepped<'t, Byte<'t>> {
+        let byte = self.bus.fetch(self.pc)?;
+        self.pc = self.pc.wrapping_add(1);
         self.cycles += 1;
-        let byte = self.memory.fetch(address, self.path)?;
-        self.code.push(byte.constant().unwrap_or(0));
+        self.code.push(byte.value.constant().unwrap_or(0) as u8);
         Ok(byte)
     }
 
     /// An opcode or a postbyte, each value of which is a path of its own.
-    pub(crate) fn fetch_known(&mut self) -> Result<u8, StepError> {
+    pub(crate) fn fetch_known(&mut self) -> Stepped<'t, u8> {
         let byte = self.fetch()?;
-        let mut value = 0;
-        for bit in byte.bits.iter().rev() {
-            value = value << 1 | u8::from(self.decide(bit)?);
-        }
+        let value = self.bus.decide_value(byte.value)? as u8;
         self.code.pop();
         self.code.push(value);
         Ok(value)
     }
 
-    pub(crate) fn read_ahead(&mut self) -> Result<(), StepError> {
-        self.dummy_read(&self.pc.into())
+    pub(crate) fn read_ahead(&mut self) -> Stepped<'t, ()> {
+        self.dummy_read(self.word(self.pc))
     }
 
-    pub(crate) fn operand8(&mut self, mode: Mode) -> Result<Byte, StepError> {
+    pub(crate) fn operand8(&mut self, mode: Mode) -> Stepped<'t, Byte<'t>> {
         if mode == Mode::Immediate8 {
             return self.fetch();
         }
         let address = self.effective_address(mode)?;
-        self.read(&address)
+        self.read(address)
     }
 
-    pub(crate) fn operand16(&mut self, mode: Mode) -> Result<Word, StepError> {
+    pub(crate) fn operand16(&mut self, mode: Mode) -> Stepped<'t, Word<'t>> {
         if mode == Mode::Immediate16 {
             return self.fetch_word();
         }
         let address = self.effective_address(mode)?;
-        self.read_word(&address)
+        self.read_word(address)
     }
 
-    pub(crate) fn effective_address(&mut self, mode: Mode) -> Result<Word, StepError> {
+    pub(crate) fn effective_address(&mut self, mode: Mode) -> Stepped<'t, Word<'t>> {
         let address = match mode {
             Mode::Indexed => return self.indexed(),
-            Mode::Direct => Word { high: self.registers.dp.clone(), low: self.fetch()? },
-            Mode::Relative8 => self.fetch()?.signed().plus(self.pc),
-            Mode::Relative16 => self.fetch_word()?.plus(self.pc),
+            Mode::Direct => Word::plain(self.registers.dp.value.join(self.fetch()?.value)),
+            Mode::Relative8 => {
+                let offset = self.fetch()?.signed();
+                self.after_instruction(offset)
+            }
+            Mode::Relative16 => {
+                let offset = self.fetch_word()?.value;
+                self.after_instruction(offset)
+            }
             _ => self.fetch_word()?,
         };
         self.idle(1);
         Ok(address)
     }
 
-    fn fetch_word(&mut self) -> Result<Word, StepError> {
-        Ok(Word { high: self.fetch()?, low: self.fetch()? })
+    fn after_instruction(&self, offset: Term<'t>) -> Word<'t> {
+        Word::plain(offset.plus(self.pc.into()))
     }
 
-    fn indexed(&mut self) -> Result<Word, StepError> {
+    fn fetch_word(&mut self) -> Stepped<'t, Word<'t>> {
+        Ok(Word::join(self.fetch()?, self.fetch()?))
+    }
+
+    fn indexed(&mut self) -> Stepped<'t, Word<'t>> {
         use Register::*;
         let postbyte = self.fetch_known()?;
         let register = [X, Y, U, S][usize::from(postbyte >> 5 & 3)];
@@ -102,30 +124,33 @@ impl Stepper<'_> {
         let (address, idle) = match form {
             _ if postbyte < 0x80 => {
                 self.idle(1);
-                return Ok(base.plus(i16::from((postbyte << 3).cast_signed() >> 3).cast_unsigned()));
+                return Ok(base.plus(((postbyte << 3).cast_signed() >> 3).into()));
             }
             0x0..=0x3 => {
-                let (size, decrements) = (u16::from(1 + (form & 1)), form & 2 != 0);
-                let moved = base.plus(if decrements { size.wrapping_neg() } else { size });
-                self.registers.set(register, moved.clone());
+                let (size, decrements) = (1 + (form & 1), form & 2 != 0);
+                let moved = base.plus(if decrements { -i32::from(size) } else { size.into() });
+                self.registers.set(register, moved);
                 (if decrements { moved } else { base }, 1 + u64::from(size))
             }
             0x4 => (base, 0),
-            0x5 => (base.add(&self.registers.b.signed()), 1),
-            0x6 => (base.add(&self.registers.a.signed()), 1),
-            0x8 => (base.add(&self.fetch()?.signed()), 1),
-            0x9 => (base.add(&self.fetch_word()?), 3),
+            0x5 => (base.indexed(self.registers.b.signed()), 1),
+            0x6 => (base.indexed(self.registers.a.signed()), 1),
+            0x8 => (base.indexed(self.fetch()?.signed()), 1),
+            0x9 => (base.indexed(self.fetch_word()?.value), 3),
             0xB => {
-                self.dummy_read(&self.pc.wrapping_add(1).into())?;
-                (base.add(&self.registers.get(D)), 3)
+                self.dummy_read(self.word(self.pc.wrapping_add(1)))?;
+                (self.plus_d(register), 3)
             }
-            0xC => (self.fetch()?.signed().plus(self.pc), 1),
+            0xC => {
+                let offset = self.fetch()?.signed();
+                (self.after_instruction(offset), 1)
+            }
             0xD => {
-                let offset = self.fetch_word()?;
+                let offset = self.fetch_word()?.value;
                 self.read_ahead()?;
-                (offset.plus(self.pc), 3)
+                (self.after_instruction(offset), 3)
             }
-            0xF => (self.fetch_word()?, 1),
+            0xF => (Word::plain(self.fetch_word()?.value), 1),
             _ => return Err(Unsupported::Undocumented.into()),
         };
         self.idle(idle);
@@ -133,6 +158,16 @@ impl Stepper<'_> {
             return Ok(address);
         }
         self.idle(1);
-        self.read_word(&address)
+        self.read_word(address)
+    }
+
+    /// Either register may be the pointer.
+    fn plus_d(&self, register: Register) -> Word<'t> {
+        let (base, offset) = (self.registers.get(register), self.registers.get(Register::D));
+        let mut is_pointer = base.is_pointer();
+        if register != Register::S && !is_pointer.is_true() && !offset.is_pointer().is_false() {
+            is_pointer = is_pointer | offset.is_pointer() & !self.bus.is_guarded(base.value);
+        }
+        Word::pointing(base.indexed(offset.value).value, is_pointer)
     }
 }

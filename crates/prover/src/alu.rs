@@ -1,151 +1,165 @@
-//! Arithmetic and its flags, on symbolic bits.
+//! Arithmetic and its flags, on terms.
+//!
+//! A carry is the top bit of a sum that does not wrap. So the bytes of a longer sum join into one
+//! term again, whichever instructions worked them out.
 
 use cyclescope_m6809::Flag::{C, H, N, V, Z};
 use cyclescope_m6809::{Binary, Register, Unary};
 
-use crate::{Bit, Byte, Integer, Registers, Word};
+use crate::{Byte, Registers, Term, Word};
 
-impl Registers {
+impl<'t> Registers<'t> {
     /// The accumulator's new value.
-    pub(crate) fn binary(&mut self, function: Binary, accumulator: Byte, m: &Byte) -> Byte {
-        let carry = if matches!(function, Binary::Adc | Binary::Sbc) {
-            self.flag(C).clone()
-        } else {
-            Bit::False
+    pub(crate) fn binary(
+        &mut self,
+        function: Binary,
+        accumulator: Byte<'t>,
+        operand: Byte<'t>,
+    ) -> Byte<'t> {
+        let (left, right) = (accumulator.value, operand.value);
+        let carry = match function {
+            Binary::Adc | Binary::Sbc => self.flag(C),
+            _ => self.terms().truth(false),
         };
-        let result = match function {
-            Binary::Add | Binary::Adc => self.add8(&accumulator, m, &carry),
-            Binary::Sub | Binary::Sbc | Binary::Cmp => self.sub8(&accumulator, m, &carry),
-            Binary::And | Binary::Bit => self.test8(accumulator.zip(m, Bit::and)),
-            Binary::Or => self.test8(accumulator.zip(m, Bit::or)),
-            Binary::Eor => self.test8(accumulator.zip(m, Bit::xor)),
-            Binary::Ld => self.test8(m.clone()),
+        let value = match function {
+            Binary::Add | Binary::Adc => {
+                let nibbles = [(left.slice(0, 4), 1), (right.slice(0, 4), 1), (carry, 1)];
+                self.set_flag(H, self.terms().sum(&nibbles, 0).bit(4));
+                self.add(left, right, carry, 8)
+            }
+            Binary::Sub | Binary::Sbc | Binary::Cmp => self.subtract(left, right, carry, 8),
+            Binary::And | Binary::Bit => self.test(left & right, 8),
+            Binary::Or => self.test(left | right, 8),
+            Binary::Eor => self.test(left ^ right, 8),
+            Binary::Ld => self.test(right, 8),
         };
-        if matches!(function, Binary::Cmp | Binary::Bit) { accumulator } else { result }
+        match function {
+            Binary::Cmp | Binary::Bit => accumulator,
+            Binary::Ld => operand,
+            Binary::And | Binary::Or | Binary::Eor => Byte::plain(value),
+            _ => Byte { value, points: accumulator.points | operand.points },
+        }
     }
 
-    pub(crate) fn unary(&mut self, function: Unary, m: Byte) -> Byte {
-        let carry = self.flag(C).clone();
-        match function {
-            Unary::Neg => self.sub8(&0.into(), &m, &Bit::False),
+    pub(crate) fn unary(&mut self, function: Unary, operand: Byte<'t>) -> Byte<'t> {
+        let (terms, byte, carry) = (self.terms(), operand.value, self.flag(C));
+        let zero = terms.truth(false);
+        let value = match function {
+            Unary::Neg => self.subtract(zero, byte, zero, 8),
             Unary::Com | Unary::Clr => {
-                self.set_flag(C, (function == Unary::Com).into());
-                self.test8(if function == Unary::Com { m.not() } else { 0.into() })
+                let complements = function == Unary::Com;
+                self.set_flag(C, terms.truth(complements));
+                self.test(if complements { terms.sum(&[(byte, -1)], 0xFF) } else { zero }, 8)
             }
             Unary::Lsr | Unary::Ror | Unary::Asr => {
-                self.set_flag(C, m.bits[0].clone());
-                self.set_nz8(m.shifted_right(match function {
-                    Unary::Lsr => &Bit::False,
-                    Unary::Ror => &carry,
-                    _ => m.sign(),
-                }))
+                let top = match function {
+                    Unary::Lsr => zero,
+                    Unary::Ror => carry,
+                    _ => byte.bit(7),
+                };
+                self.set_flag(C, byte.bit(0));
+                self.set_sign_and_zero(terms.sum(&[(byte.slice(1, 7), 1), (top, 0x80)], 0), 8)
             }
             Unary::Asl | Unary::Rol => {
-                self.set_flag(C, m.sign().clone());
-                self.set_flag(V, m.sign().xor(&m.bits[6]));
-                self.set_nz8(m.shifted_left(if function == Unary::Rol {
-                    &carry
-                } else {
-                    &Bit::False
-                }))
+                self.add(byte, byte, if function == Unary::Rol { carry } else { zero }, 8)
             }
             Unary::Inc | Unary::Dec => {
-                let sum = m.add(&if function == Unary::Inc { 1 } else { 0xFF }.into(), &Bit::False);
-                self.set_flag(V, overflow(&sum.carries));
-                self.set_nz8(sum.byte)
+                let (step, overflowing) =
+                    if function == Unary::Inc { (1, 0x7F) } else { (-1, 0x80) };
+                self.set_flag(V, byte.is_within(overflowing, overflowing));
+                self.set_sign_and_zero(terms.wrapped_sum(&[(byte, 1)], step, 8), 8)
             }
-            _ => self.test8(m),
+            _ => self.test(byte, 8),
+        };
+        match function {
+            Unary::Inc | Unary::Dec | Unary::Tst => Byte { value, ..operand },
+            _ => Byte::plain(value),
         }
     }
 
     /// Where the branch whose opcode ends in this nibble is taken.
-    pub(crate) fn condition(&self, opcode: u16) -> Bit {
-        let less = || self.flag(N).xor(self.flag(V));
+    pub(crate) fn condition(&self, opcode: u16) -> Term<'t> {
+        let less = || self.flag(N) ^ self.flag(V);
         let odd = match opcode & 0x0E {
-            0x0 => Bit::False,
-            0x2 => self.flag(C).or(self.flag(Z)),
-            0x4 => self.flag(C).clone(),
-            0x6 => self.flag(Z).clone(),
-            0x8 => self.flag(V).clone(),
-            0xA => self.flag(N).clone(),
+            0x0 => self.terms().truth(false),
+            0x2 => self.flag(C) | self.flag(Z),
+            0x4 => self.flag(C),
+            0x6 => self.flag(Z),
+            0x8 => self.flag(V),
+            0xA => self.flag(N),
             0xC => less(),
-            _ => less().or(self.flag(Z)),
+            _ => less() | self.flag(Z),
         };
-        if opcode & 1 == 1 { odd } else { odd.not() }
+        if opcode & 1 == 1 { odd } else { !odd }
     }
 
-    pub(crate) fn test8(&mut self, value: Byte) -> Byte {
-        self.set_flag(V, Bit::False);
-        self.set_nz8(value)
+    /// Sets the flags as a load does.
+    pub(crate) fn test(&mut self, value: Term<'t>, bits: u32) -> Term<'t> {
+        self.set_flag(V, self.terms().truth(false));
+        self.set_sign_and_zero(value, bits)
     }
 
-    pub(crate) fn test16(&mut self, value: Word) -> Word {
-        self.set_flag(V, Bit::False);
-        self.set_nz16(value)
+    pub(crate) fn add(
+        &mut self,
+        left: Term<'t>,
+        right: Term<'t>,
+        carry: Term<'t>,
+        bits: u32,
+    ) -> Term<'t> {
+        let sum = self.terms().sum(&[(left, 1), (right, 1), (carry, 1)], 0);
+        let result = self.set_sign_and_zero(sum.slice(0, bits), bits);
+        self.set_flag(C, sum.bit(bits));
+        self.set_overflow(left, right, bits);
+        result
     }
 
-    pub(crate) fn add16(&mut self, left: &Word, right: &Word, subtracts: bool) -> Word {
-        let right = if subtracts { &right.not() } else { right };
-        let (sum, carries) = left.add_with_carry(right, &subtracts.into());
-        self.set_flag(C, carries[7].xor(&subtracts.into()));
-        self.set_flag(V, overflow(&carries));
-        self.set_nz16(sum)
+    pub(crate) fn subtract(
+        &mut self,
+        left: Term<'t>,
+        right: Term<'t>,
+        borrow: Term<'t>,
+        bits: u32,
+    ) -> Term<'t> {
+        let sum = self.terms().sum(&[(left, 1), (right, -1), (borrow, -1)], 1 << bits);
+        let result = self.set_sign_and_zero(sum.slice(0, bits), bits);
+        if borrow.is_false() {
+            self.set_flag(Z, left.equals(right, bits));
+        }
+        self.set_flag(C, !sum.bit(bits));
+        self.set_overflow(left, right, bits);
+        result
     }
 
     pub(crate) fn multiply(&mut self) {
-        let [a, b] = [&self.a, &self.b].map(|own| Integer::unsigned([own.clone()]));
-        let product = a.multiply(&b).word();
+        let product = self.a.value.times(self.b.value);
         self.set_flag(Z, product.is_zero());
-        self.set_flag(C, product.low.sign().clone());
-        self.set(Register::D, product);
+        self.set_flag(C, product.bit(7));
+        self.set(Register::D, Word::plain(product));
     }
 
     pub(crate) fn sign_extend(&mut self) {
-        let value = self.set_nz16(self.b.signed());
-        self.set(Register::D, value);
+        self.set_sign_and_zero(self.b.value, 8);
+        self.a = Byte::plain(self.terms().sum(&[(self.flag(N), 0xFF)], 0));
     }
 
     pub(crate) fn decimal_adjust(&mut self) {
-        let exceeds =
-            |byte: &Byte, limit: u8| byte.add(&(!limit).into(), &Bit::False).carries[7].clone();
-        let low = self.flag(H).or(&exceeds(&self.a.zip(&0x0F.into(), Bit::and), 9));
-        let high = self.flag(C).or(&exceeds(&self.a, 0x99));
-        let mut correction = Byte::from(0);
-        [correction.bits[1], correction.bits[2]] = [low.clone(), low];
-        [correction.bits[5], correction.bits[6]] = [high.clone(), high.clone()];
-        self.a = self.test8(self.a.add(&correction, &Bit::False).byte);
+        let byte = self.a.value;
+        let low = self.flag(H) | byte.slice(0, 4).is_within(10, 15);
+        let high = self.flag(C) | byte.is_within(0x9A, 0xFF);
+        let adjusted = self.terms().wrapped_sum(&[(byte, 1), (low, 0x06), (high, 0x60)], 0, 8);
+        self.a = Byte::plain(self.test(adjusted, 8));
         self.set_flag(C, high);
     }
 
-    fn add8(&mut self, left: &Byte, right: &Byte, carry: &Bit) -> Byte {
-        let sum = left.add(right, carry);
-        self.set_flag(H, sum.carries[3].clone());
-        self.set_flag(V, overflow(&sum.carries));
-        self.set_flag(C, sum.carries[7].clone());
-        self.set_nz8(sum.byte)
+    /// The carry into the sign differs from the carry out of it. N and C are set already.
+    fn set_overflow(&mut self, left: Term<'t>, right: Term<'t>, bits: u32) {
+        let carried_in = left.bit(bits - 1) ^ right.bit(bits - 1) ^ self.flag(N);
+        self.set_flag(V, carried_in ^ self.flag(C));
     }
 
-    fn sub8(&mut self, left: &Byte, right: &Byte, borrow: &Bit) -> Byte {
-        let sum = left.add(&right.not(), &borrow.not());
-        self.set_flag(V, overflow(&sum.carries));
-        self.set_flag(C, sum.carries[7].not());
-        self.set_nz8(sum.byte)
-    }
-
-    fn set_nz8(&mut self, value: Byte) -> Byte {
-        self.set_flag(N, value.sign().clone());
-        self.set_flag(Z, value.is_nonzero().not());
-        value
-    }
-
-    fn set_nz16(&mut self, value: Word) -> Word {
-        self.set_flag(N, value.high.sign().clone());
+    fn set_sign_and_zero(&mut self, value: Term<'t>, bits: u32) -> Term<'t> {
+        self.set_flag(N, value.bit(bits - 1));
         self.set_flag(Z, value.is_zero());
         value
     }
-}
-
-/// The carry into the sign differs from the carry out of it.
-fn overflow(carries: &[Bit; 8]) -> Bit {
-    carries[6].xor(&carries[7])
 }

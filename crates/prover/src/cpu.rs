@@ -5,108 +5,80 @@
 
 use cyclescope_m6809::{Flag, Instruction, Mode, Opcode, Operation, Register, Step, Unary};
 
-use crate::{Bit, Byte, Memory, Registers, Unsupported, Word};
+use crate::addressing::{Stepped, Stepper};
+use crate::{Bus, Byte, Registers, StepError, Term, Unsupported, Word};
 
 const ALL: u8 = 0xFF;
 const CC: u8 = 0x01;
 const OTHER_STACK: u8 = 0x40;
 const PC: u8 = 0x80;
 
-/// Why a step was not made.
-pub enum StepError {
-    /// It depends on this bit. Nothing has changed, so try again on each side.
-    Split(Bit),
-    /// The prover cannot follow it.
-    Unsupported(Unsupported),
+/// An instruction that has run.
+pub struct Executed<'t> {
+    /// The registers after it.
+    pub registers: Registers<'t>,
+    /// It has 0 for an operand that depends on the inputs.
+    pub instruction: Instruction,
+    /// Its kind.
+    pub step: Step,
+    /// What it cost.
+    pub cycles: u64,
 }
 
-impl From<Unsupported> for StepError {
-    fn from(unsupported: Unsupported) -> Self {
-        Self::Unsupported(unsupported)
-    }
+/// Runs the instruction at `pc`.
+pub fn step<'t>(
+    registers: &Registers<'t>,
+    bus: &mut dyn Bus<'t>,
+    pc: u16,
+) -> Result<Executed<'t>, StepError<'t>> {
+    let registers = registers.clone();
+    let mut stepper = Stepper { registers, bus, pc, cycles: 0, code: Vec::new(), target: None };
+    let opcode = Opcode::decode(match stepper.fetch_known()? {
+        prefix @ (0x10 | 0x11) => u16::from_be_bytes([prefix, stepper.fetch_known()?]),
+        code => code.into(),
+    });
+    opcode.mnemonic().ok_or(Unsupported::Undocumented)?;
+    let step = stepper.execute(opcode)?;
+    let next = stepper.target.unwrap_or_else(|| stepper.word(stepper.pc));
+    stepper.registers.set(Register::Pc, Word::plain(next.value));
+    let instruction = Instruction::decode(pc, &stepper.code).ok_or(Unsupported::Undocumented)?;
+    Ok(Executed { registers: stepper.registers, instruction, step, cycles: stepper.cycles })
 }
 
-impl StepError {
-    /// The value that a bit has all along a path.
-    pub fn unless_settled(bit: &Bit, path: &Bit) -> Result<bool, Self> {
-        match bit.constant() {
-            Some(value) => Ok(value),
-            None if !path.and(bit).is_possible() => Ok(false),
-            None if !path.and_not(bit).is_possible() => Ok(true),
-            None => Err(Self::Split(bit.clone())),
-        }
-    }
-}
-
-/// Runs one instruction, for the inputs in `path`.
-pub struct Stepper<'a> {
-    pub(crate) registers: &'a mut Registers,
-    pub(crate) memory: &'a mut Memory,
-    pub(crate) path: &'a Bit,
-    /// The next byte to fetch.
-    pub(crate) pc: u16,
-    pub(crate) cycles: u64,
-    /// The instruction's bytes so far, with 0 for an operand that depends on the inputs.
-    pub(crate) code: Vec<u8>,
-    /// Where it jumps, if it does.
-    target: Option<Word>,
-}
-
-impl<'a> Stepper<'a> {
-    /// Runs the instruction at `pc`, and gives it with its kind and its cycles.
-    pub fn step(
-        registers: &'a mut Registers,
-        memory: &'a mut Memory,
-        path: &'a Bit,
-        pc: u16,
-    ) -> Result<(Instruction, Step, u64), StepError> {
-        let mut stepper =
-            Self { registers, memory, path, pc, cycles: 0, code: Vec::new(), target: None };
-        let opcode = Opcode::decode(match stepper.fetch_known()? {
-            prefix @ (0x10 | 0x11) => u16::from_be_bytes([prefix, stepper.fetch_known()?]),
-            code => code.into(),
-        });
-        opcode.mnemonic().ok_or(Unsupported::Undocumented)?;
-        let step = stepper.execute(opcode)?;
-        stepper.registers.set(Register::Pc, stepper.target.unwrap_or_else(|| stepper.pc.into()));
-        Ok((
-            Instruction::decode(pc, &stepper.code).ok_or(Unsupported::Undocumented)?,
-            step,
-            stepper.cycles,
-        ))
-    }
-
-    fn execute(&mut self, opcode: Opcode) -> Result<Step, StepError> {
+impl<'t> Stepper<'_, 't> {
+    fn execute(&mut self, opcode: Opcode) -> Stepped<'t, Step> {
         let mode = opcode.mode();
         if mode == Mode::Inherent {
             self.read_ahead()?;
         }
         match opcode.operation() {
             Operation::Binary(function, register) => {
-                let m = self.operand8(mode)?;
-                let result = self.registers.binary(function, self.get(register).low, &m);
+                let operand = self.operand8(mode)?;
+                let result = self.registers.binary(function, self.get(register).low(), operand);
                 self.load(register, result.unsigned());
             }
             Operation::OnAccumulator(function, register) => {
-                let result = self.registers.unary(function, self.get(register).low);
+                let result = self.registers.unary(function, self.get(register).low());
                 self.load(register, result.unsigned());
             }
             Operation::OnMemory(function) => self.modify(function, mode)?,
             Operation::Store8(register) => {
                 let address = self.effective_address(mode)?;
-                let byte = self.registers.test8(self.get(register).low);
-                self.write(&address, &byte)?;
+                let byte = self.get(register).low();
+                self.registers.test(byte.value, 8);
+                self.write(address, byte)?;
             }
             Operation::Store16(register) => {
                 let address = self.effective_address(mode)?;
-                let Word { high, low } = self.registers.test16(self.get(register));
-                self.write(&address, &high)?;
-                self.write(&address.plus(1), &low)?;
+                self.registers.test(self.get(register).value, 16);
+                let [high, low] = self.bytes(register);
+                self.write(address, high)?;
+                self.write(address.plus(1), low)?;
             }
             Operation::Load16(register) => {
-                let m = self.operand16(mode)?;
-                let value = self.registers.test16(m);
-                return Ok(self.load(register, value));
+                let operand = self.operand16(mode)?;
+                self.registers.test(operand.value, 16);
+                return Ok(self.load(register, operand));
             }
             Operation::Compare16(register) => {
                 self.sum16(register, mode, true)?;
@@ -133,11 +105,11 @@ impl<'a> Stepper<'a> {
             Operation::Pull(stack) => return self.stack_listed(stack, false),
             Operation::Tfr => return self.transfer(false),
             Operation::Exg => return self.transfer(true),
-            Operation::AndCc => self.mask_flags(Bit::and)?,
-            Operation::OrCc => self.mask_flags(Bit::or)?,
+            Operation::AndCc => self.mask_flags(|flag, bit| flag & bit)?,
+            Operation::OrCc => self.mask_flags(|flag, bit| flag | bit)?,
             Operation::Abx => {
                 self.idle(1);
-                self.load(Register::X, self.get(Register::X).add(&self.registers.b.unsigned()));
+                self.load(Register::X, self.get(Register::X).indexed(self.registers.b.value));
             }
             Operation::Mul => {
                 self.idle(9);
@@ -152,39 +124,49 @@ impl<'a> Stepper<'a> {
         Ok(Step::Plain)
     }
 
-    fn sum16(
-        &mut self,
-        register: Register,
-        mode: Mode,
-        subtracts: bool,
-    ) -> Result<Word, StepError> {
-        let m = self.operand16(mode)?;
+    fn sum16(&mut self, register: Register, mode: Mode, subtracts: bool) -> Stepped<'t, Word<'t>> {
+        let right = self.operand16(mode)?;
         self.idle(1);
-        Ok(self.registers.add16(&self.get(register), &m, subtracts))
+        let (left, zero) = (self.get(register), self.registers.terms().truth(false));
+        let value = match subtracts {
+            true => self.registers.subtract(left.value, right.value, zero, 16),
+            false => self.registers.add(left.value, right.value, zero, 16),
+        };
+        Ok(Word { value, points: [left.is_pointer() | right.is_pointer(), zero] })
     }
 
-    fn load_address(&mut self, register: Register) -> Result<Step, StepError> {
+    fn load_address(&mut self, register: Register) -> Stepped<'t, Step> {
         let address = self.effective_address(Mode::Indexed)?;
         self.idle(1);
         if matches!(register, Register::X | Register::Y) {
-            self.registers.set_flag(Flag::Z, address.is_zero());
+            self.registers.set_flag(Flag::Z, address.value.is_zero());
         }
-        self.load(register, address);
+        self.load(register, Word::pointing(address.value, address.is_pointer()));
         Ok(if register == Register::S { Step::MoveStack } else { Step::Plain })
     }
 
-    fn mask_flags(&mut self, operator: fn(&Bit, &Bit) -> Bit) -> Result<(), StepError> {
-        let mask = self.fetch()?;
+    fn mask_flags(&mut self, operator: fn(Term<'t>, Term<'t>) -> Term<'t>) -> Stepped<'t, ()> {
+        let mask = self.fetch()?.value;
         self.read_ahead()?;
-        self.registers.cc = self.registers.cc.zip(&mask, operator);
+        for (index, flag) in (0..).zip(&mut self.registers.flags) {
+            *flag = operator(*flag, mask.bit(index));
+        }
         Ok(())
     }
 
-    fn get(&self, register: Register) -> Word {
-        if register == Register::Pc { self.pc.into() } else { self.registers.get(register) }
+    fn get(&self, register: Register) -> Word<'t> {
+        if register == Register::Pc { self.word(self.pc) } else { self.registers.get(register) }
     }
 
-    fn load(&mut self, register: Register, value: Word) -> Step {
+    /// The high byte comes first.
+    fn bytes(&self, register: Register) -> [Byte<'t>; 2] {
+        match register {
+            Register::D => [self.registers.a, self.registers.b],
+            _ => [self.get(register).high(), self.get(register).low()],
+        }
+    }
+
+    fn load(&mut self, register: Register, value: Word<'t>) -> Step {
         if register == Register::Pc {
             self.target = Some(value);
             return Step::ComputedJump;
@@ -193,35 +175,35 @@ impl<'a> Stepper<'a> {
         if register == Register::S { Step::LoadStack } else { Step::Plain }
     }
 
-    fn modify(&mut self, function: Unary, mode: Mode) -> Result<(), StepError> {
+    fn modify(&mut self, function: Unary, mode: Mode) -> Stepped<'t, ()> {
         let address = self.effective_address(mode)?;
-        let m = match function {
-            Unary::Clr => self.dummy_read(&address).map(|()| 0.into())?,
-            _ => self.read(&address)?,
+        let operand = match function {
+            Unary::Clr => self.dummy_read(address).map(|()| self.word(0).low())?,
+            _ => self.read(address)?,
         };
-        let result = self.registers.unary(function, m);
+        let result = self.registers.unary(function, operand);
         self.idle(if function == Unary::Tst { 2 } else { 1 });
-        if function == Unary::Tst { Ok(()) } else { self.write(&address, &result) }
+        if function == Unary::Tst { Ok(()) } else { self.write(address, result) }
     }
 
-    fn branch(&mut self, opcode: Opcode) -> Result<Step, StepError> {
+    fn branch(&mut self, opcode: Opcode) -> Stepped<'t, Step> {
         const LBRA: u16 = 0x16;
         let is_always = matches!(opcode.code(), 0x20 | LBRA);
         let target = self.effective_address(opcode.mode())?;
-        if is_always || self.decide(&self.registers.condition(opcode.code()))? {
+        if is_always || self.bus.decide(self.registers.condition(opcode.code()))? {
             self.idle((opcode.mode() == Mode::Relative16).into());
             self.target = Some(target);
         }
         Ok(if is_always { Step::Jump } else { Step::Plain })
     }
 
-    fn call(&mut self, mode: Mode) -> Result<Step, StepError> {
+    fn call(&mut self, mode: Mode) -> Stepped<'t, Step> {
         let target = self.effective_address(mode)?;
         match mode {
             Mode::Relative8 => self.idle(2),
             Mode::Relative16 => self.idle(3),
             _ => {
-                self.dummy_read(&target)?;
+                self.dummy_read(target)?;
                 self.idle(1);
             }
         }
@@ -230,27 +212,29 @@ impl<'a> Stepper<'a> {
         Ok(Step::Call)
     }
 
-    fn software_interrupt(&mut self, vector: u16, masks: bool) -> Result<Step, StepError> {
-        self.registers.set_flag(Flag::E, Bit::True);
+    fn software_interrupt(&mut self, vector: u16, masks: bool) -> Stepped<'t, Step> {
+        let set = self.registers.terms().truth(true);
+        self.registers.set_flag(Flag::E, set);
         self.push(Register::S, ALL)?;
         if masks {
-            [Flag::I, Flag::F]
-                .into_iter()
-                .for_each(|flag| self.registers.set_flag(flag, Bit::True));
+            [Flag::I, Flag::F].into_iter().for_each(|flag| self.registers.set_flag(flag, set));
         }
-        self.idle(3);
-        self.target = Some(self.read_word(&vector.into())?);
+        self.idle(1);
+        self.target = Some(self.read_word(self.word(vector))?);
+        self.idle(2);
         Ok(Step::SoftwareInterrupt)
     }
 
-    fn return_from_interrupt(&mut self) -> Result<Step, StepError> {
-        let is_entire = self.decide(self.memory.read(&self.get(Register::S), self.path)?.sign())?;
-        self.pull(Register::S, if is_entire { ALL } else { CC | PC })?;
-        self.dummy_read(&self.get(Register::S))?;
+    /// CC is pulled first, and tells whether the other registers follow.
+    fn return_from_interrupt(&mut self) -> Stepped<'t, Step> {
+        self.pull(Register::S, CC)?;
+        let is_entire = self.bus.decide(self.registers.flag(Flag::E))?;
+        self.pull(Register::S, if is_entire { ALL & !CC } else { PC })?;
+        self.dummy_read(self.get(Register::S))?;
         Ok(Step::Return)
     }
 
-    fn transfer(&mut self, exchanges: bool) -> Result<Step, StepError> {
+    fn transfer(&mut self, exchanges: bool) -> Stepped<'t, Step> {
         let postbyte = self.fetch_known()?;
         let pair = Register::from_code(postbyte >> 4).zip(Register::from_code(postbyte & 0x0F));
         let pair = pair.filter(|(first, second)| first.is_wide() == second.is_wide());
@@ -262,15 +246,15 @@ impl<'a> Stepper<'a> {
         Ok(if step == Step::Plain { other_step } else { step })
     }
 
-    fn stack_listed(&mut self, stack: Register, pushes: bool) -> Result<Step, StepError> {
+    fn stack_listed(&mut self, stack: Register, pushes: bool) -> Stepped<'t, Step> {
         let list = self.fetch_known()?;
         self.idle(2);
         if pushes {
-            self.dummy_read(&self.get(stack))?;
+            self.dummy_read(self.get(stack))?;
             return self.push(stack, list).map(|()| Step::Plain);
         }
         self.pull(stack, list)?;
-        self.dummy_read(&self.get(stack))?;
+        self.dummy_read(self.get(stack))?;
         Ok(match (stack, list & PC != 0) {
             (Register::S, true) => Step::Return,
             (_, true) => Step::ComputedJump,
@@ -279,27 +263,28 @@ impl<'a> Stepper<'a> {
         })
     }
 
-    fn push(&mut self, stack: Register, list: u8) -> Result<(), StepError> {
-        let mut pointer = self.get(stack);
+    fn push(&mut self, stack: Register, list: u8) -> Stepped<'t, ()> {
+        let mut pointer = self.get(stack).plus(0);
         for register in Register::listed(stack, list).rev() {
-            let Word { high, low } = self.get(register);
-            for byte in &[low, high][..1 + usize::from(register.is_wide())] {
-                pointer = pointer.plus(u16::MAX);
-                self.write(&pointer, byte)?;
+            for byte in
+                self.bytes(register).into_iter().rev().take(1 + usize::from(register.is_wide()))
+            {
+                pointer = pointer.plus(-1);
+                self.write(pointer, byte)?;
             }
         }
         self.registers.set(stack, pointer);
         Ok(())
     }
 
-    fn pull(&mut self, stack: Register, list: u8) -> Result<(), StepError> {
-        let mut pointer = self.get(stack);
+    fn pull(&mut self, stack: Register, list: u8) -> Stepped<'t, ()> {
+        let mut pointer = self.get(stack).plus(0);
         for register in Register::listed(stack, list) {
             let value = match register.is_wide() {
-                true => self.read_word(&pointer)?,
-                false => Byte::unsigned(&self.read(&pointer)?),
+                true => self.read_word(pointer)?,
+                false => self.read(pointer)?.unsigned(),
             };
-            pointer = pointer.plus(1 + u16::from(register.is_wide()));
+            pointer = pointer.plus(1 + i32::from(register.is_wide()));
             self.load(register, value);
         }
         self.registers.set(stack, pointer);

@@ -1,161 +1,182 @@
-//! Signed integers of any width, for expressions.
+//! Signed integers, for expressions.
 
-use crate::{Bit, Byte, Word};
+use crate::term::node::{bit_length, mask};
+use crate::{Bounds, Term, Terms, Unsupported};
 
-/// Two's complement, from the low byte. It is never empty.
-#[derive(Clone)]
-pub struct Integer(Vec<Byte>);
+/// This leaves room for the sums that terms are simplified into.
+const MAX_BITS: u32 = 124;
+const TOO_WIDE: Unsupported = Unsupported::NoValue("a result may need over 124 bits");
 
-impl From<i128> for Integer {
-    fn from(value: i128) -> Self {
-        Self::signed(value.to_le_bytes().map(Byte::from).into())
+/// A term, which is never negative, plus a constant.
+#[derive(Clone, Copy)]
+pub struct Integer<'t> {
+    term: Term<'t>,
+    bias: i128,
+}
+
+impl<'t> From<Term<'t>> for Integer<'t> {
+    fn from(term: Term<'t>) -> Self {
+        Self { term, bias: 0 }
     }
 }
 
-impl From<Bit> for Integer {
-    fn from(bit: Bit) -> Self {
-        let mut byte = Byte::from(0);
-        byte.bits[0] = bit;
-        Self(vec![byte])
-    }
-}
-
-impl Integer {
-    /// From the low byte. High bytes that only repeat the sign are dropped.
-    pub fn signed(mut bytes: Vec<Byte>) -> Self {
-        while let [.., below, top] = bytes.as_slice()
-            && top.bits.iter().all(|bit| !bit.xor(below.sign()).is_possible())
-        {
-            bytes.pop();
+impl<'t> Integer<'t> {
+    /// A constant plus some integers that each have a factor.
+    pub fn sum(
+        terms: &'t Terms,
+        parts: &[(Self, i128)],
+        constant: i128,
+    ) -> Result<Self, Unsupported> {
+        let fitting = |value: Option<i128>| {
+            value.filter(|own| own.unsigned_abs() >> MAX_BITS == 0).ok_or(TOO_WIDE)
+        };
+        let (mut constant, mut low, mut high) = (fitting(Some(constant))?, 0, 0);
+        for &(Self { term, bias }, factor) in parts {
+            let Bounds { low: least, high: most } = term.bounds();
+            let [least, most, bias] =
+                [least, most, bias].map(|own| fitting(own.checked_mul(factor)));
+            constant = fitting(Some(constant + bias?))?;
+            low = fitting(Some(low + least?.min(most?)))?;
+            high = fitting(Some(high + least?.max(most?)))?;
         }
-        Self(bytes)
+        let bias = (constant + low).min(0);
+        fitting(Some(constant + high - bias))?;
+        let parts = Vec::from_iter(parts.iter().map(|&(own, factor)| (own.term, factor)));
+        Ok(Self { term: terms.sum(&parts, constant - bias), bias })
     }
 
-    /// The number that has these bytes, from the low end.
-    pub fn unsigned(bytes: impl IntoIterator<Item = Byte>) -> Self {
-        Self::signed(bytes.into_iter().chain([Byte::from(0)]).collect())
+    /// No input takes it beyond these.
+    pub fn bounds(self) -> Bounds {
+        let Bounds { low, high } = self.term.bounds();
+        Bounds { low: low + self.bias, high: high + self.bias }
     }
 
-    /// Counted from the low end, and as far up as is asked.
-    pub fn byte(&self, index: usize) -> Byte {
-        self.0.get(index).cloned().unwrap_or_else(|| Byte::filled(self.sign()))
+    /// Its low bits, in two's complement.
+    pub fn low_bits(self, count: u32) -> Term<'t> {
+        match self.bias {
+            0 => self.term.slice(0, count),
+            bias => self.term.terms().wrapped_sum(&[(self.term, 1)], bias, count),
+        }
     }
 
-    /// Its low sixteen bits.
-    pub fn word(&self) -> Word {
-        Word { high: self.byte(1), low: self.byte(0) }
+    /// A byte of its two's complement, counted from the low end.
+    pub fn byte(self, index: usize) -> Term<'t> {
+        self.shifted_right(8 * index.min(16) as u32).low_bits(8)
+    }
+
+    /// Where it lies in `low..=high`.
+    pub fn is_within(self, low: i128, high: i128) -> Term<'t> {
+        self.term.is_within(low.saturating_sub(self.bias), high.saturating_sub(self.bias))
     }
 
     /// Where it is not zero.
-    pub fn is_nonzero(&self) -> Bit {
-        Bit::any(self.0.iter().map(Byte::is_nonzero))
+    pub fn is_nonzero(self) -> Term<'t> {
+        !self.is_within(0, 0)
     }
 
     /// Where they differ.
-    pub fn differs(&self, other: &Self) -> Bit {
-        self.zip(other, Bit::xor).is_nonzero()
+    pub(crate) fn differs(self, other: Self) -> Result<Term<'t>, Unsupported> {
+        match self.bias == other.bias {
+            true => Ok(self.term.differs(other.term)),
+            false => Ok(self.add(other, -1)?.is_nonzero()),
+        }
     }
 
     /// Where it is below the other.
-    pub fn is_less(&self, other: &Self) -> Bit {
-        self.subtract(other).sign().clone()
+    pub(crate) fn is_less(self, other: Self) -> Result<Term<'t>, Unsupported> {
+        Ok(self.add(other, -1)?.is_negative())
     }
 
-    /// Where it is below `low` or above `high`.
-    pub fn is_outside(&self, low: i128, high: i128) -> Bit {
-        self.is_less(&low.into()).or(&Self::from(high).is_less(self))
+    fn is_negative(self) -> Term<'t> {
+        self.is_within(self.bias, -1)
     }
 
-    /// The difference.
-    pub fn subtract(&self, other: &Self) -> Self {
-        self.add_with_carry(&other.not(), Bit::True)
+    /// This plus the other times a factor.
+    pub(crate) fn add(self, other: Self, factor: i128) -> Result<Self, Unsupported> {
+        Self::sum(self.term.terms(), &[(self, 1), (other, factor)], 0)
+    }
+
+    /// This times a factor, plus a constant.
+    pub(crate) fn scaled(self, factor: i128, constant: i128) -> Result<Self, Unsupported> {
+        Self::sum(self.term.terms(), &[(self, factor)], constant)
+    }
+
+    pub(crate) fn select(condition: Term<'t>, then: Self, otherwise: Self) -> Self {
+        let bias = then.bias.min(otherwise.bias);
+        let [then, otherwise] =
+            [then, otherwise].map(|own| condition.terms().sum(&[(own.term, 1)], own.bias - bias));
+        Self { term: condition.select(then, otherwise), bias }
+    }
+
+    /// It rounds down.
+    pub(crate) fn shifted_right(self, count: u32) -> Self {
+        let count = count.min(MAX_BITS + 1);
+        let whole = self.term.terms().sum(&[(self.term, 1)], self.bias & mask(count));
+        let bits = bit_length(whole.bounds().high).saturating_sub(count);
+        Self { term: whole.slice(count, bits.max(1)), bias: self.bias >> count }
     }
 
     /// An operator applied to each pair of bits.
-    pub fn zip(&self, other: &Self, operator: fn(&Bit, &Bit) -> Bit) -> Self {
-        let length = self.0.len().max(other.0.len());
-        Self::signed((0..length).map(|at| self.byte(at).zip(&other.byte(at), operator)).collect())
-    }
-
-    pub(crate) fn length(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(crate) fn sign(&self) -> &Bit {
-        self.0[self.0.len() - 1].sign()
-    }
-
-    pub(crate) fn not(&self) -> Self {
-        Self(self.0.iter().map(Byte::not).collect())
-    }
-
-    pub(crate) fn negate(&self) -> Self {
-        Self::from(0).subtract(self)
-    }
-
-    pub(crate) fn add(&self, other: &Self) -> Self {
-        self.add_with_carry(other, Bit::False)
-    }
-
-    pub(crate) fn select(condition: &Bit, then: &Self, otherwise: &Self) -> Self {
-        let byte = |at| Byte::select(condition, &then.byte(at), &otherwise.byte(at));
-        Self::signed((0..then.0.len().max(otherwise.0.len())).map(byte).collect())
-    }
-
-    /// A negative count shifts right.
-    pub(crate) fn shifted(&self, left: isize) -> Self {
-        let bit =
-            |index: isize| usize::try_from(index).map_or(Bit::False, |at| self.bit(at).clone());
-        let byte = |at: isize| {
-            let lane =
-                self.0.get(((8 * at + 4 - left).max(0) / 8) as usize).and_then(|own| own.lane);
-            Byte { bits: std::array::from_fn(|index| bit(8 * at + index as isize - left)), lane }
-        };
-        Self::signed((0..=self.0.len() as isize + left.max(0) / 8).map(byte).collect())
-    }
-
-    pub(crate) fn bit(&self, index: usize) -> &Bit {
-        self.0.get(index / 8).map_or(self.sign(), |byte| &byte.bits[index % 8])
-    }
-
-    pub(crate) fn multiply(&self, other: &Self) -> Self {
-        let (mut product, top) = (Self::from(0), 8 * other.0.len() - 1);
-        for index in (0..=top).filter(|&index| other.bit(index).is_possible()) {
-            let lane = other.0[index / 8].lane;
-            let mask = Self(vec![Byte { lane, ..Byte::filled(other.bit(index)) }]);
-            let term = self.zip(&mask, Bit::and).shifted(index as isize);
-            product = if index == top { product.subtract(&term) } else { product.add(&term) };
+    pub(crate) fn bitwise(
+        self,
+        other: Self,
+        operator: fn(Term<'t>, Term<'t>) -> Term<'t>,
+    ) -> Result<Self, Unsupported> {
+        if self.bias == 0 && other.bias == 0 {
+            return Ok(operator(self.term, other.term).into());
         }
-        product
+        let both = self.bounds().union(other.bounds());
+        let sign = bit_length(both.high.max(!both.low));
+        let bits = operator(self.low_bits(sign + 1), other.low_bits(sign + 1));
+        Self::from(bits.slice(0, sign.max(1)) & bits.terms().constant(mask(sign)))
+            .add(bits.bit(sign).into(), -1 << sign)
+    }
+
+    pub(crate) fn multiply(self, other: Self) -> Result<Self, Unsupported> {
+        let [own, others] = [self, other].map(|factor| bit_length(factor.term.bounds().high));
+        if own + others > MAX_BITS {
+            return Err(TOO_WIDE);
+        }
+        let product = self.term.times(other.term).into();
+        let parts = [(product, 1), (self.term.into(), other.bias), (other, self.bias)];
+        Self::sum(self.term.terms(), &parts, 0)
     }
 
     /// The quotient and the remainder, rounded towards zero. Division by zero gives nonsense.
-    pub(crate) fn divide(&self, divisor: &Self) -> (Self, Self) {
-        let negated_if = |bit: &Bit, own: &Self| match bit.is_possible() {
-            true => Self::select(bit, &own.negate(), own),
-            false => own.clone(),
+    pub(crate) fn divide(self, divisor: Self) -> Result<(Self, Self), Unsupported> {
+        let negated_if = |condition: Term<'t>, own: Self| match condition.is_false() {
+            true => Ok(own),
+            false => own.scaled(-1, 0).map(|opposite| Self::select(condition, opposite, own)),
         };
-        let (dividend, magnitude) =
-            (negated_if(self.sign(), self), negated_if(divisor.sign(), divisor));
-        let (mut quotient, mut remainder) = (dividend.0.clone(), Self::from(0));
-        for index in (0..8 * dividend.0.len()).rev() {
-            remainder = remainder.shifted(1);
-            remainder.0[0].bits[0] = dividend.bit(index).clone();
-            remainder.0[0].lane = remainder.0[0].lane.or(dividend.0[index / 8].lane);
-            let reduced = remainder.subtract(&magnitude);
-            quotient[index / 8].bits[index % 8] = reduced.sign().not();
-            remainder = Self::select(reduced.sign(), &remainder, &reduced);
-        }
-        let quotient = negated_if(&self.sign().xor(divisor.sign()), &Self::unsigned(quotient));
-        (quotient, negated_if(self.sign(), &remainder))
+        let magnitude = |own: Self| {
+            let own = negated_if(own.is_negative(), own)?;
+            Ok::<_, Unsupported>(own.low_bits(bit_length(own.bounds().high).max(1)))
+        };
+        let (quotient, remainder) = divide_unsigned(magnitude(self)?, magnitude(divisor)?)?;
+        let is_negative = self.is_negative() ^ divisor.is_negative();
+        Ok((
+            negated_if(is_negative, quotient.into())?,
+            negated_if(self.is_negative(), remainder.into())?,
+        ))
     }
+}
 
-    fn add_with_carry(&self, other: &Self, mut carry: Bit) -> Self {
-        let bytes = (0..=self.0.len().max(other.0.len())).map(|at| {
-            let sum = self.byte(at).add(&other.byte(at), &carry);
-            carry = sum.carries[7].clone();
-            sum.byte
-        });
-        Self::signed(bytes.collect())
+fn divide_unsigned<'t>(
+    dividend: Term<'t>,
+    divisor: Term<'t>,
+) -> Result<(Term<'t>, Term<'t>), Unsupported> {
+    let (terms, mut quotient) = (dividend.terms(), Vec::new());
+    let [length, bits] = [dividend, divisor].map(|own| bit_length(own.bounds().high).max(1));
+    if let Some(power) = divisor.constant().filter(|own| *own > 1 && own.count_ones() == 1) {
+        return Ok((dividend.slice(power.ilog2(), length), dividend.slice(0, power.ilog2())));
     }
+    let mut remainder = terms.constant(0);
+    for index in (0..length).rev() {
+        let doubled =
+            Integer::sum(terms, &[(remainder.into(), 2), (dividend.bit(index).into(), 1)], 0)?;
+        let reduced = doubled.add(divisor.into(), -1)?;
+        quotient.push((!reduced.is_negative(), 1 << index));
+        remainder = reduced.is_negative().select(doubled.low_bits(bits), reduced.low_bits(bits));
+    }
+    Ok((terms.sum(&quotient, 0), remainder))
 }

@@ -1,41 +1,48 @@
-//! A 6809 whose every bit is a function of the inputs, kept as a binary decision diagram.
+//! A 6809 whose every value is a function of the inputs, and a solver for questions about them.
 //!
-//! A [`Stepper`] runs one instruction on symbolic [`Registers`] and [`Memory`], which is made from
-//! bytes and the kind of each page. It needs no machine. All the bits of one attempt share a
-//! [`Space`], which orders the variables and holds the limits.
+//! [`step`] runs one instruction on symbolic [`Registers`] and a [`Bus`], which keeps its writes in
+//! a [`Memory`]. It needs no machine. Values are [`Term`]s, which are simplified as they are made,
+//! and a [`Solver`] finds an input that meets a condition or shows that there is none.
 //!
 //! ```
 //! use std::rc::Rc;
 //!
-//! use cyclescope_prover::{Budget, Space, Strategy, VariableInteractions};
+//! use cyclescope_prover::{Limits, Solver, Terms};
 //!
-//! let budget = Budget { bytes: 1 << 20, work: u64::MAX, is_out_of_time: Rc::new(|| false) };
-//! let space = Space::new(VariableInteractions::default(), Strategy::Interleaved, budget);
-//! let input = space.byte((0, 0));
-//! // A byte is negative for half of its 256 values.
-//! assert_eq!(input.sign().count(8), 128_u8.into());
+//! let terms = Terms::new(Vec::new(), Limits::new(1 << 24, Rc::new(|| false)));
+//! let (left, right) = (terms.variable(0, 255), terms.variable(0, 255));
+//! // Adding is the same as XOR, plus twice the carries.
+//! let plain = terms.sum(&[(left, 1), (right, 1)], 0);
+//! let by_bits = terms.sum(&[(left ^ right, 1), (left & right, 2)], 0);
+//! assert_eq!(Solver::new(&terms).is_possible(plain.differs(by_bits)), Ok(false));
 //! ```
 
 mod addressing;
 mod alu;
-mod bit;
-mod byte;
+mod bus;
 mod cpu;
 mod expression;
 mod integer;
+mod limits;
 mod memory;
-mod order;
+mod path;
 mod registers;
-mod space;
+mod solver;
+mod term;
 #[cfg(test)]
 mod tests;
+mod value;
 
-pub use bit::Bit;
-pub use byte::{Byte, Word};
-pub use cpu::{StepError, Stepper};
+pub use bus::{Bus, StepError, Unsupported};
+pub use cpu::{Executed, step};
 pub use expression::{ExpressionState, Located};
 pub use integer::Integer;
-pub use memory::{Base, Memory, Page, Role, Source, Unsupported};
-pub use order::{Lane, Strategy, VariableInteractions};
+pub use limits::{Abort, Limits};
+pub use memory::{Address, Cell, Memory, Reach};
+pub use path::Path;
 pub use registers::Registers;
-pub use space::{Abort, Budget, Charge, Space};
+pub use solver::{Counter, Example, Set, Solver};
+pub use term::leaf::Leaf;
+pub use term::node::Bounds;
+pub use term::{Term, Terms};
+pub use value::{Byte, Word};

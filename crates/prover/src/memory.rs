@@ -1,404 +1,284 @@
-//! Memory whose contents and addresses may depend on the inputs.
+//! What has been written to memory, at addresses that may depend on the inputs.
+//!
+//! An address is a base and a constant offset. Writes from one base form a layer, in which they are
+//! told apart by their offsets. Only a layer with another base needs an "if they overlap".
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::{Abort, Bit, Byte, Charge, Lane, Space, Word};
+use crate::{Bounds, Byte, Term};
 
 /// A map's entry, with its share of the tree.
 const CELL_BYTES: usize = 2 * size_of::<Cell>();
+/// Paths share the pages that they agree on, and copy the others.
+const PAGE_BITS: u32 = 5;
 
-/// What answers at 256 addresses.
+/// What the rule for pointers says of an address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Reach {
+    /// It is a pointer, so it is not on the stack.
+    Pointer,
+    /// It is on the stack, which no pointer reaches.
+    Stack,
+    /// It is in code, which no pointer writes.
+    Code,
+    /// It is a hardware register, which no pointer reaches.
+    Hardware,
+    /// Nothing.
+    Anywhere,
+}
+
+/// An address as something that varies and a constant.
+#[derive(Clone, Copy)]
+pub struct Address<'t> {
+    /// The sum of the two.
+    pub value: Term<'t>,
+    /// It is 0 for an address that is the same for every input.
+    pub base: Term<'t>,
+    /// What is added to the base, which wraps.
+    pub offset: u16,
+    /// What it cannot overlap.
+    pub reach: Reach,
+}
+
+/// A byte that has been stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Page {
-    /// Plain RAM.
-    Ram,
-    /// Bytes that cannot be written.
-    Rom,
-    /// A second address of other RAM.
-    Mirror,
-    /// This many device registers, and then ROM.
-    Devices(u16),
+pub struct Cell<'t> {
+    /// What was stored.
+    pub byte: Byte<'t>,
+    /// Where it was.
+    pub is_stored: Term<'t>,
+    /// Where that counts as the routine's write, and not as an input or the dead stack.
+    pub is_written: Term<'t>,
 }
 
-/// Why a symbolic run cannot go on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unsupported {
-    /// The attempt has passed a limit.
-    Aborted(Abort),
-    /// It can use the device register at this address.
-    Device(u16),
-    /// It can use this mirror of other RAM.
-    Mirror(u16),
-    /// It can write to ROM here.
-    RomWrite(u16),
-    /// It runs `SYNC` or `CWAI`.
-    Waits,
-    /// It runs an instruction that is not in the data sheet.
-    Undocumented,
-    /// An expression has none for some input, for this reason.
-    NoValue(&'static str),
+type Page<'t> = BTreeMap<u16, Cell<'t>>;
+
+#[derive(Clone)]
+struct Layer<'t> {
+    base: Term<'t>,
+    reach: Reach,
+    pages: BTreeMap<u16, Rc<Page<'t>>>,
 }
 
-impl From<Abort> for Unsupported {
-    fn from(abort: Abort) -> Self {
-        Self::Aborted(abort)
+/// The writes so far, which lie over the memory at the entry.
+#[derive(Clone, Default)]
+pub struct Memory<'t> {
+    /// Where two cells can have one address, the later layer's was stored later.
+    layers: Vec<Rc<Layer<'t>>>,
+}
+
+impl<'t> Address<'t> {
+    /// Parts a 16-bit number.
+    pub fn new(value: Term<'t>, reach: Reach) -> Self {
+        let (base, offset) = value.base_and_offset();
+        Self { value, base, offset, reach }
     }
 }
 
-/// A byte at the entry that is not the machine's own.
-#[derive(Clone)]
-pub enum Source {
-    /// It gets its variables only if it is read.
-    Input(Lane),
-    /// A value that has been worked out from the inputs.
-    Value(Box<Byte>),
-}
-
-/// What a byte is that no input or `--set` gives.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// Reading it is of no note.
-    Given,
-    /// Part of the image: a constant, or a variable that nothing set.
-    Loaded {
-        /// Whether nothing in the image writes it.
-        is_constant: bool,
-    },
-    /// Other RAM that nothing set. If it is run, it is code.
-    Unset,
-}
-
-/// The accesses that the prover has to know of.
-#[derive(Default)]
-pub struct Log {
-    /// The constants and unset bytes whose values at the entry have been read.
-    pub noted: BTreeSet<u16>,
-    /// Every address that the latest instruction may have read, and may have written.
-    pub reads: Vec<u16>,
-    pub writes: Vec<u16>,
-}
-
-/// Memory at the entry.
-#[derive(Clone)]
-pub struct Base {
-    /// Where an input's variables come from.
-    pub space: Rc<Space>,
-    /// The machine's own bytes.
-    pub bytes: Rc<[u8; 0x1_0000]>,
-    /// What answers on each page.
-    pub pages: [Page; 0x100],
-    /// What each byte is, by address.
-    pub roles: Rc<[Role]>,
-    /// Shared by every path.
-    pub log: Rc<RefCell<Log>>,
-    /// The bytes that inputs give, by address.
-    pub sources: HashMap<u16, Source>,
-    /// For a source that an input's place may or may not cover, where it does.
-    partly_set: HashMap<u16, Bit>,
-}
-
-impl Base {
-    /// Memory with no input in it yet.
-    pub fn new(
-        space: Rc<Space>,
-        bytes: Rc<[u8; 0x1_0000]>,
-        pages: [Page; 0x100],
-        roles: Rc<[Role]>,
-    ) -> Self {
-        let (log, sources, partly_set) = Default::default();
-        Self { space, bytes, pages, roles, log, sources, partly_set }
-    }
-}
-
-#[derive(Clone)]
-struct Cell {
-    value: Byte,
-    written: Bit,
-}
-
-#[derive(Clone)]
-struct Cells {
-    cells: BTreeMap<u8, Cell>,
-    charge: Charge,
-}
-
-/// The entry's memory, and what has been written since. Paths share the pages that they agree on.
-#[derive(Clone)]
-pub struct Memory {
-    base: Rc<Base>,
-    pages: BTreeMap<u8, Rc<Cells>>,
-}
-
-impl Memory {
-    /// Memory as it is at the entry.
-    pub fn new(base: Base) -> Self {
-        Self { base: base.into(), pages: BTreeMap::new() }
-    }
-
-    /// The byte at an address, without noting the read.
-    pub fn at(&self, address: u16) -> Byte {
-        if let Some(cell) = self.cell(address) {
-            return cell.value.clone();
+impl<'t> Memory<'t> {
+    /// The byte at an address, and where it is still the one that `at_entry` gives.
+    pub fn read(
+        &self,
+        address: Address<'t>,
+        at_entry: impl FnOnce() -> Byte<'t>,
+    ) -> (Byte<'t>, Term<'t>) {
+        let mut candidates = Vec::new();
+        'layers: for layer in self.layers.iter().rev() {
+            for (is_there, cell) in layer.overlapping(address) {
+                candidates.push((is_there & cell.is_stored, cell.byte));
+                if is_there.is_true() && cell.is_stored.is_true() {
+                    break 'layers;
+                }
+            }
         }
-        match self.base.sources.get(&address) {
-            Some(Source::Input(lane)) => self.base.space.byte(*lane),
-            Some(Source::Value(byte)) => Byte::clone(byte),
-            None => self.base.bytes[usize::from(address)].into(),
+        let terms = address.value.terms();
+        let (mut byte, is_entrys) = match candidates.pop_if(|(is_there, _)| is_there.is_true()) {
+            Some((_, byte)) => (byte, terms.truth(false)),
+            None => (at_entry(), !terms.any(candidates.iter().map(|(is_there, _)| *is_there))),
+        };
+        for (is_there, stored) in candidates.into_iter().rev() {
+            byte = Byte::select(is_there, stored, byte);
+        }
+        (byte, is_entrys)
+    }
+
+    /// Stores a cell, where its `is_stored` holds.
+    pub fn write(&mut self, address: Address<'t>, cell: Cell<'t>) {
+        let is_own =
+            |layer: &Layer| layer.base.id == address.base.id && layer.reach == address.reach;
+        let latest =
+            self.layers.iter().rposition(|layer| is_own(layer) || layer.may_overlap(address));
+        let index = latest.filter(|&index| is_own(&self.layers[index])).unwrap_or_else(|| {
+            let layer = Layer { base: address.base, reach: address.reach, pages: BTreeMap::new() };
+            self.layers.push(layer.into());
+            self.layers.len() - 1
+        });
+        let page = Rc::make_mut(&mut self.layers[index])
+            .pages
+            .entry(address.offset >> PAGE_BITS)
+            .or_default();
+        let copied = if Rc::strong_count(page) > 1 { page.len() } else { 0 };
+        let page = Rc::make_mut(page);
+        let (cell, added) = match page.get(&address.offset) {
+            Some(old) => (cell.over(*old), 0),
+            None => (cell, 1),
+        };
+        page.insert(address.offset, cell);
+        address.value.terms().limits().charge((copied / 4 + added) * CELL_BYTES);
+    }
+
+    /// Every cell, with its address.
+    pub fn cells(&self) -> impl Iterator<Item = (Address<'t>, Cell<'t>)> {
+        self.layers
+            .iter()
+            .flat_map(|layer| layer.cells().map(|(offset, cell)| (layer.address(offset), cell)))
+    }
+
+    /// Keeps the bytes in this range, but no longer counts them as written.
+    pub fn forget_writes(&mut self, range: Bounds, forgets_pointers: bool) {
+        for layer in
+            self.layers.iter_mut().filter(|own| forgets_pointers || own.reach != Reach::Pointer)
+        {
+            let inside = Vec::from_iter(layer.cells_within(range));
+            for (offset, mut cell) in inside {
+                let is_inside = layer.address(offset).value.is_within(range.low, range.high);
+                cell.is_written = cell.is_written & !is_inside;
+                let page = Rc::make_mut(layer).pages.entry(offset >> PAGE_BITS).or_default();
+                Rc::make_mut(page).insert(offset, cell);
+            }
         }
     }
 
-    /// The input that is still there, untouched and perhaps unread.
-    pub fn input_at(&self, address: u16) -> Option<Lane> {
-        match self.base.sources.get(&address) {
-            Some(Source::Input(lane)) if self.cell(address).is_none() => Some(*lane),
-            _ => None,
+    /// Becomes `other` where `is_other` holds. Each side's layers keep their order.
+    pub fn merge(&mut self, other: &Self, is_other: Term<'t>) {
+        let mut others = &other.layers[..];
+        for own in std::mem::take(&mut self.layers) {
+            let partner =
+                others.iter().position(|layer| layer.base == own.base && layer.reach == own.reach);
+            let Some(index) = partner else {
+                self.layers.push(Layer::merged(Some(&own), None, is_other));
+                continue;
+            };
+            self.layers.extend(
+                others[..index].iter().map(|layer| Layer::merged(None, Some(layer), is_other)),
+            );
+            self.layers.push(match Rc::ptr_eq(&own, &others[index]) {
+                true => own,
+                false => Layer::merged(Some(&own), Some(&others[index]), is_other),
+            });
+            others = &others[index + 1..];
+        }
+        self.layers.extend(others.iter().map(|layer| Layer::merged(None, Some(layer), is_other)));
+    }
+}
+
+impl<'t> Cell<'t> {
+    /// What is left when this is stored at an older cell's address.
+    fn over(self, old: Self) -> Self {
+        Self {
+            byte: Byte::select(self.is_stored, self.byte, old.byte),
+            is_stored: self.is_stored | old.is_stored,
+            is_written: self.is_written | old.is_written,
         }
     }
 
-    /// The accesses so far.
-    pub fn log(&self) -> &RefCell<Log> {
-        &self.base.log
+    /// At least one side has a cell.
+    fn merged(own: Option<&Self>, others: Option<&Self>, is_other: Term<'t>) -> Option<Self> {
+        let only = |cell: &Self, is_side: Term<'t>| Self {
+            byte: cell.byte,
+            is_stored: is_side & cell.is_stored,
+            is_written: is_side & cell.is_written,
+        };
+        Some(match (own, others) {
+            (Some(own), Some(others)) => Self {
+                byte: Byte::select(is_other, others.byte, own.byte),
+                is_stored: is_other.select(others.is_stored, own.is_stored),
+                is_written: is_other.select(others.is_written, own.is_written),
+            },
+            (Some(own), None) => only(own, !is_other),
+            (None, others) => only(others?, is_other),
+        })
+    }
+}
+
+impl<'t> Layer<'t> {
+    fn address(&self, offset: u16) -> Address<'t> {
+        Address { value: self.base.plus(offset.into()), base: self.base, offset, reach: self.reach }
     }
 
-    /// Whether nothing but an input or the routine can give the byte at an address a value.
-    pub fn is_variable(&self, address: u16) -> bool {
+    fn cells(&self) -> impl Iterator<Item = (u16, Cell<'t>)> {
+        self.cells_between(0, u16::MAX)
+    }
+
+    fn cells_between(&self, first: u16, last: u16) -> impl Iterator<Item = (u16, Cell<'t>)> {
+        let pages = self.pages.range(first >> PAGE_BITS..=last >> PAGE_BITS);
+        pages
+            .flat_map(move |(_, page)| page.range(first..=last))
+            .map(|(&offset, &cell)| (offset, cell))
+    }
+
+    /// The cells whose addresses may lie within a range.
+    fn cells_within(&self, range: Bounds) -> impl Iterator<Item = (u16, Cell<'t>)> {
+        let base = self.base.bounds();
+        let first = (range.low - base.high).rem_euclid(0x1_0000);
+        let last = first + (range.high - range.low + base.high - base.low).min(0xFFFF);
+        let wrapped = (last > 0xFFFF).then(|| self.cells_between(0, last as u16));
+        self.cells_between(first as u16, last.min(0xFFFF) as u16)
+            .chain(wrapped.into_iter().flatten())
+    }
+
+    /// Whether the rule for pointers keeps an access away from all of its cells.
+    fn is_out_of(&self, reach: Reach) -> bool {
+        use Reach::*;
         matches!(
-            self.base.roles[usize::from(address)],
-            Role::Unset | Role::Loaded { is_constant: false }
+            (self.reach, reach),
+            (Pointer, Stack | Code | Hardware) | (Stack | Hardware, Pointer)
         )
     }
 
-    /// Where an input or the routine has given the byte at an address its value.
-    pub fn has_value(&self, address: u16) -> Bit {
-        match self.base.partly_set.get(&address) {
-            Some(is_set) => is_set.or(&self.written(address)),
-            None if self.base.sources.contains_key(&address) => Bit::True,
-            None => self.written(address),
-        }
-    }
-
-    /// The byte at an address. If it may still be a constant or unset, that is noted.
-    pub fn noted_at(&self, address: u16, within: &Bit) -> Byte {
-        if self.base.roles[usize::from(address)] != Role::Given
-            && !self.base.log.borrow().noted.contains(&address)
-            && within.and_not(&self.has_value(address)).is_possible()
-        {
-            self.base.log.borrow_mut().noted.insert(address);
-        }
-        self.at(address)
-    }
-
-    /// Reads as an expression does, even where there are devices.
-    pub fn peek(&self, address: &Word, within: &Bit) -> Result<Byte, Unsupported> {
-        self.gather(address, within, &mut |address, within| Ok(self.noted_at(address, within)))
-    }
-
-    pub(crate) fn read(&self, address: &Word, within: &Bit) -> Result<Byte, Unsupported> {
-        self.gather(address, within, &mut |address, within| {
-            self.check_read(address)?;
-            self.base.log.borrow_mut().reads.push(address);
-            Ok(self.noted_at(address, within))
-        })
-    }
-
-    /// A byte of an instruction, which matters only if it is a variable of the image.
-    pub(crate) fn fetch(&self, address: u16, within: &Bit) -> Result<Byte, Unsupported> {
-        self.check_read(address)?;
-        let is_variable =
-            self.base.roles[usize::from(address)] == Role::Loaded { is_constant: false };
-        Ok(if is_variable { self.noted_at(address, within) } else { self.at(address) })
-    }
-
-    /// A read whose byte is thrown away, which only a device would notice.
-    pub(crate) fn touch(&self, address: &Word, within: &Bit) -> Result<(), Unsupported> {
-        self.gather(address, within, &mut |address, _| self.check_read(address).map(|()| 0.into()))
-            .map(drop)
-    }
-
-    pub(crate) fn write(
-        &mut self,
-        address: &Word,
-        byte: &Byte,
-        within: &Bit,
-    ) -> Result<(), Unsupported> {
-        for (address, is_there) in self.writable(address, within)? {
-            let mut log = self.base.log.borrow_mut();
-            // What a write may leave as it was is as good as read.
-            if is_there.constant().is_none() {
-                log.reads.push(address);
+    fn may_overlap(&self, address: Address<'t>) -> bool {
+        match self.base == address.base {
+            true => self.cells_between(address.offset, address.offset).next().is_some(),
+            false => {
+                !self.is_out_of(address.reach)
+                    && self.cells_within(address.value.bounds()).next().is_some()
             }
-            log.writes.push(address);
-            drop(log);
-            let written = is_there.or(&self.written(address));
-            let value = self.overlaid(address, &is_there, byte);
-            self.set_cell(address, Cell { value, written });
         }
-        Ok(())
     }
 
-    /// Stores part of the entry's state.
-    pub fn preset(
-        &mut self,
-        address: &Word,
-        source: Source,
-        within: &Bit,
-    ) -> Result<(), Unsupported> {
-        for (address, is_there) in self.writable(address, within)? {
-            let source = match (&source, &is_there) {
-                (source, Bit::True) => source.clone(),
-                (Source::Value(byte), _) => {
-                    Source::Value(self.overlaid(address, &is_there, byte).into())
+    /// Each cell that may have an address, with where it does.
+    fn overlapping(&self, address: Address<'t>) -> Vec<(Term<'t>, Cell<'t>)> {
+        if self.base == address.base {
+            let cells = self.cells_between(address.offset, address.offset);
+            return cells.map(|(_, cell)| (self.base.terms().truth(true), cell)).collect();
+        } else if self.is_out_of(address.reach) {
+            return Vec::new();
+        }
+        let cells = self.cells_within(address.value.bounds());
+        let cells = cells
+            .map(|(offset, cell)| (self.address(offset).value.equals(address.value, 16), cell));
+        cells.filter(|(is_there, _)| !is_there.is_false()).collect()
+    }
+
+    /// At least one side has a layer.
+    fn merged(own: Option<&Self>, others: Option<&Self>, is_other: Term<'t>) -> Rc<Self> {
+        let sides = Vec::from_iter(own.into_iter().chain(others));
+        let mut pages = BTreeMap::new();
+        for &number in BTreeSet::from_iter(sides.iter().flat_map(|side| side.pages.keys())) {
+            let page = match [own, others].map(|side| side?.pages.get(&number)) {
+                [Some(own), Some(others)] if Rc::ptr_eq(own, others) => Rc::clone(own),
+                [own, others] => {
+                    let offsets = own.into_iter().chain(others).flat_map(|page| page.keys());
+                    let cells = BTreeSet::from_iter(offsets).into_iter().filter_map(|offset| {
+                        let [own, others] = [own, others].map(|page| page?.get(offset));
+                        Some((*offset, Cell::merged(own, others, is_other)?))
+                    });
+                    Rc::new(cells.collect())
                 }
-                (Source::Input(lane), _) => Source::Value(
-                    self.overlaid(address, &is_there, &self.base.space.byte(*lane)).into(),
-                ),
             };
-            let is_set = is_there.or(&self.has_value(address));
-            let base = Rc::make_mut(&mut self.base);
-            base.sources.insert(address, source);
-            match is_set {
-                Bit::True => base.partly_set.remove(&address),
-                _ => base.partly_set.insert(address, is_set),
-            };
+            pages.insert(number, page);
         }
-        Ok(())
-    }
-
-    /// Where the byte at an address has been written.
-    pub fn written(&self, address: u16) -> Bit {
-        self.cell(address).map_or(Bit::False, |cell| cell.written.clone())
-    }
-
-    /// Each address that some input has written.
-    pub fn addresses_written(&self) -> impl Iterator<Item = u16> {
-        let pages = self.pages.iter();
-        pages.flat_map(|(&page, own)| {
-            own.cells.keys().map(move |&low| u16::from_be_bytes([page, low]))
-        })
-    }
-
-    /// Keeps these bytes, but no longer counts them as written.
-    pub fn forget_writes(&mut self, addresses: std::ops::Range<u16>) {
-        for address in Vec::from_iter(self.addresses_written().filter(|at| addresses.contains(at)))
-        {
-            self.set_cell(address, Cell { value: self.at(address), written: Bit::False });
-        }
-    }
-
-    /// Becomes `other` where `is_other` holds.
-    pub fn merge(&mut self, other: &Self, is_other: &Bit) {
-        for page in BTreeSet::from_iter(self.pages.keys().chain(other.pages.keys()).copied()) {
-            let sides = [self.pages.get(&page), other.pages.get(&page)];
-            if matches!(sides, [Some(own), Some(others)] if Rc::ptr_eq(own, others)) {
-                continue;
-            }
-            let lows = BTreeSet::from_iter(
-                sides.into_iter().flatten().flat_map(|own| own.cells.keys().copied()),
-            );
-            for address in lows.into_iter().map(|low| u16::from_be_bytes([page, low])) {
-                let value = Byte::select(is_other, &other.at(address), &self.at(address));
-                let written = is_other.select(&other.written(address), &self.written(address));
-                self.set_cell(address, Cell { value, written });
-            }
-        }
-    }
-
-    fn overlaid(&self, address: u16, is_there: &Bit, byte: &Byte) -> Byte {
-        match is_there {
-            Bit::True => byte.clone(),
-            _ => Byte::select(is_there, byte, &self.at(address)),
-        }
-    }
-
-    fn cell(&self, address: u16) -> Option<&Cell> {
-        let [page, low] = address.to_be_bytes();
-        self.pages.get(&page)?.cells.get(&low)
-    }
-
-    fn set_cell(&mut self, address: u16, cell: Cell) {
-        let [page, low] = address.to_be_bytes();
-        let empty = || Cells {
-            cells: BTreeMap::new(),
-            charge: Charge::new(&self.base.space, 6 * CELL_BYTES),
-        };
-        let own = Rc::make_mut(self.pages.entry(page).or_insert_with(|| empty().into()));
-        if own.cells.insert(low, cell).is_none() {
-            own.charge.add(CELL_BYTES);
-        }
-    }
-
-    fn check_read(&self, address: u16) -> Result<(), Unsupported> {
-        match self.base.pages[usize::from(address >> 8)] {
-            Page::Mirror => Err(Unsupported::Mirror(address)),
-            Page::Devices(count) if address & 0xFF < count => Err(Unsupported::Device(address)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Each value that the address takes in `within`, and where it does.
-    fn writable(&self, address: &Word, within: &Bit) -> Result<Vec<(u16, Bit)>, Unsupported> {
-        let mut places = Vec::new();
-        self.gather(address, within, &mut |value, _| {
-            match self.base.pages[usize::from(value >> 8)] {
-                Page::Ram => places.push(value),
-                Page::Rom => return Err(Unsupported::RomWrite(value)),
-                Page::Mirror => return Err(Unsupported::Mirror(value)),
-                Page::Devices(count) if value & 0xFF < count => {
-                    return Err(Unsupported::Device(value));
-                }
-                Page::Devices(_) => return Err(Unsupported::RomWrite(value)),
-            }
-            Ok(0.into())
-        })?;
-        let is_at = |value: u16| {
-            let bits = address.bits().zip((0..16).rev());
-            bits.fold(Bit::True, |all, (bit, index)| {
-                if value >> index & 1 != 0 { all.and(bit) } else { all.and_not(bit) }
-            })
-        };
-        Ok(match places[..] {
-            [only] => vec![(only, Bit::True)],
-            _ => places.into_iter().map(|value| (value, is_at(value))).collect(),
-        })
-    }
-
-    /// What `fetch` gives for each value that the address takes in `within`, as one byte.
-    fn gather(
-        &self,
-        address: &Word,
-        within: &Bit,
-        fetch: &mut dyn FnMut(u16, &Bit) -> Result<Byte, Unsupported>,
-    ) -> Result<Byte, Unsupported> {
-        match address.constant() {
-            _ if !within.is_possible() => Ok(0.into()),
-            Some(address) => fetch(address, within),
-            None => {
-                let byte = self.branch(&Vec::from_iter(address.bits()), 0, within, fetch)?;
-                Ok(Byte { lane: byte.lane.or(address.low.lane), ..byte })
-            }
-        }
-    }
-
-    fn branch(
-        &self,
-        bits: &[&Bit],
-        prefix: u16,
-        within: &Bit,
-        fetch: &mut dyn FnMut(u16, &Bit) -> Result<Byte, Unsupported>,
-    ) -> Result<Byte, Unsupported> {
-        self.base.space.count_work()?;
-        let Some((bit, rest)) = bits.split_first() else { return fetch(prefix, within) };
-        let mut side =
-            |value: u16, within: &Bit| self.branch(rest, prefix << 1 | value, within, fetch);
-        match (within.and_not(bit), within.and(bit)) {
-            (_, Bit::False) => side(0, within),
-            (Bit::False, _) => side(1, within),
-            (clear, set) => {
-                let low = side(0, &clear)?;
-                Ok(Byte::select(bit, &side(1, &set)?, &low))
-            }
-        }
+        Self { base: sides[0].base, reach: sides[0].reach, pages }.into()
     }
 }

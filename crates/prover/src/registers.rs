@@ -1,69 +1,95 @@
 //! The registers, with symbolic values.
 
-use cyclescope_m6809::{Flag, Register};
+use cyclescope_m6809::{self as plain, Flag, Register};
 
-use crate::{Bit, Byte, Word};
+use crate::{Byte, Term, Terms, Word};
 
 /// The CPU's registers.
 #[derive(Clone)]
-pub struct Registers {
-    pub(crate) a: Byte,
-    pub(crate) b: Byte,
-    pub(crate) dp: Byte,
-    pub(crate) cc: Byte,
+pub struct Registers<'t> {
+    pub(crate) a: Byte<'t>,
+    pub(crate) b: Byte<'t>,
+    pub(crate) dp: Byte<'t>,
+    /// The bits of CC, from the lowest.
+    pub(crate) flags: [Term<'t>; 8],
     /// X, Y, U, S and PC.
-    words: [Word; 5],
+    words: [Word<'t>; 5],
 }
 
-impl From<cyclescope_m6809::Registers> for Registers {
-    fn from(
-        cyclescope_m6809::Registers { a, b, dp, cc, x, y, u, s, pc }: cyclescope_m6809::Registers,
-    ) -> Self {
-        let [a, b, dp, cc] = [a, b, dp, cc].map(Byte::from);
-        Self { a, b, dp, cc, words: [x, y, u, s, pc].map(Word::from) }
+impl<'t> Registers<'t> {
+    /// Registers that are the same for every input.
+    pub fn constant(terms: &'t Terms, from: plain::Registers) -> Self {
+        let [a, b, dp] = [from.a, from.b, from.dp].map(|own| Byte::plain(terms.constant(own)));
+        let flags = std::array::from_fn(|index| terms.truth(from.cc >> index & 1 == 1));
+        let words = [from.x, from.y, from.u, from.s, from.pc].map(|own| Word::constant(terms, own));
+        Self { a, b, dp, flags, words }
     }
-}
 
-impl Registers {
+    pub(crate) fn terms(&self) -> &'t Terms {
+        self.a.value.terms()
+    }
+
     /// Zero-extended.
-    pub fn get(&self, register: Register) -> Word {
+    pub fn get(&self, register: Register) -> Word<'t> {
         match register {
-            Register::D => Word { high: self.a.clone(), low: self.b.clone() },
+            Register::D => Word::join(self.a, self.b),
             Register::A => self.a.unsigned(),
             Register::B => self.b.unsigned(),
             Register::Dp => self.dp.unsigned(),
-            Register::Cc => self.cc.unsigned(),
-            wide => self.words[wide as usize - 1].clone(),
+            Register::Cc => {
+                let parts = Vec::from_iter((0..8).map(|index| (self.flags[index], 1 << index)));
+                Word::plain(self.terms().sum(&parts, 0))
+            }
+            wide => self.words[wide as usize - 1],
         }
     }
 
     /// An 8-bit register takes the low byte.
-    pub fn set(&mut self, register: Register, value: Word) {
+    pub fn set(&mut self, register: Register, word: Word<'t>) {
         match register {
-            Register::D => (self.a, self.b) = (value.high, value.low),
-            Register::A => self.a = value.low,
-            Register::B => self.b = value.low,
-            Register::Dp => self.dp = value.low,
-            Register::Cc => self.cc = Byte { lane: None, ..value.low },
-            wide => self.words[wide as usize - 1] = value,
+            Register::D => {
+                self.a = word.high();
+                self.b = word.low();
+            }
+            Register::A => self.a = word.low(),
+            Register::B => self.b = word.low(),
+            Register::Dp => self.dp = word.low(),
+            Register::Cc => self.flags = std::array::from_fn(|index| word.value.bit(index as u32)),
+            wide => self.words[wide as usize - 1] = word,
         }
     }
 
     /// Where a flag is set.
-    pub fn flag(&self, flag: Flag) -> &Bit {
-        &self.cc.bits[(flag as u8).trailing_zeros() as usize]
+    pub fn flag(&self, flag: Flag) -> Term<'t> {
+        self.flags[(flag as u8).trailing_zeros() as usize]
     }
 
     /// Gives a flag its value.
-    pub fn set_flag(&mut self, flag: Flag, value: Bit) {
-        self.cc.bits[(flag as u8).trailing_zeros() as usize] = value;
+    pub fn set_flag(&mut self, flag: Flag, value: Term<'t>) {
+        self.flags[(flag as u8).trailing_zeros() as usize] = value;
     }
 
     /// Becomes `other` where `is_other` holds.
-    pub fn merge(&mut self, other: &Self, is_other: &Bit) {
-        use Register::*;
-        for register in [D, Dp, Cc, X, Y, U, S, Pc] {
-            self.set(register, Word::select(is_other, &other.get(register), &self.get(register)));
+    pub fn merge(&mut self, other: &Self, is_other: Term<'t>) {
+        for (own, others) in
+            [(&mut self.a, other.a), (&mut self.b, other.b), (&mut self.dp, other.dp)]
+        {
+            *own = Byte::select(is_other, others, *own);
+        }
+        for (own, others) in self.flags.iter_mut().zip(other.flags) {
+            *own = is_other.select(others, *own);
+        }
+        for (own, others) in self.words.iter_mut().zip(other.words) {
+            *own = Word::select(is_other, others, *own);
+        }
+    }
+
+    /// Makes constants of the registers that plainly are, where a condition holds.
+    pub fn settle(&mut self, condition: Term<'t>) {
+        let bytes = [&mut self.a.value, &mut self.b.value];
+        let words = self.words.iter_mut().map(|word| &mut word.value);
+        for value in bytes.into_iter().chain(&mut self.flags).chain(words) {
+            *value = value.given(condition);
         }
     }
 }

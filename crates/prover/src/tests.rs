@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
-use std::rc::Rc;
 
-use cyclescope_m6809::{self as plain, Bus, Cpu, Mode, Opcode, Operation, Register, Step};
+use cyclescope_m6809::{self as plain, Cpu, Mode, Opcode, Operation, Register, Step};
 use serde_json::Value;
 
 use super::*;
-
-thread_local!(static ROLES: Rc<[Role]> = vec![Role::Given; 0x1_0000].into());
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -25,7 +22,7 @@ struct Ram<'a> {
     writes: BTreeMap<u16, u8>,
 }
 
-impl Bus for Ram<'_> {
+impl plain::Bus for Ram<'_> {
     fn read(&mut self, address: u16) -> u8 {
         self.cycles += 1;
         *self.writes.get(&address).unwrap_or(&self.bytes[usize::from(address)])
@@ -45,45 +42,82 @@ fn plainly(registers: plain::Registers, bytes: &[u8; 0x1_0000]) -> Outcome {
     Outcome { step, cycles: ram.cycles, registers, writes: ram.writes }
 }
 
-/// With `are_variables`, A, B and CC are variables, and the path allows them one value.
+/// Memory that answers as it would for one input, though every byte of data is a term.
+struct OneInput<'a, 't> {
+    terms: &'t Terms,
+    input: Example,
+    bytes: &'a [u8; 0x1_0000],
+    are_variables: bool,
+    writes: BTreeMap<u16, u8>,
+}
+
+impl<'t> OneInput<'_, 't> {
+    fn term(&mut self, value: u16, bits: u32) -> Term<'t> {
+        if !self.are_variables {
+            return self.terms.constant(value);
+        }
+        let variable = self.terms.variable(0, (1 << bits) - 1);
+        self.input.insert(variable.leaf().unwrap(), value.into());
+        variable
+    }
+
+    fn value(&self, term: Term) -> u16 {
+        solver::tests::evaluate(term, &self.input).try_into().unwrap()
+    }
+}
+
+impl<'t> Bus<'t> for OneInput<'_, 't> {
+    fn decide(&mut self, condition: Term<'t>) -> Result<bool, StepError<'t>> {
+        Ok(self.value(condition) == 1)
+    }
+
+    fn fetch(&mut self, address: u16) -> Result<Byte<'t>, StepError<'t>> {
+        self.read(Word::constant(self.terms, address), 0)
+    }
+
+    fn read(&mut self, address: Word<'t>, _: u64) -> Result<Byte<'t>, StepError<'t>> {
+        let address = self.value(address.value);
+        let byte = *self.writes.get(&address).unwrap_or(&self.bytes[usize::from(address)]);
+        Ok(Byte::plain(self.term(byte.into(), 8)))
+    }
+
+    fn dummy_read(&mut self, _: Word<'t>, _: u64) -> Result<(), StepError<'t>> {
+        Ok(())
+    }
+
+    fn write(&mut self, address: Word<'t>, byte: Byte<'t>, _: u64) -> Result<(), StepError<'t>> {
+        self.writes.insert(self.value(address.value), self.value(byte.value).try_into().unwrap());
+        Ok(())
+    }
+
+    fn is_guarded(&self, _: Term<'t>) -> Term<'t> {
+        self.terms.truth(false)
+    }
+}
+
+/// With `are_variables`, every register and byte is a variable, which is given its value afterwards.
 fn symbolically(
     start: plain::Registers,
-    bytes: &Rc<[u8; 0x1_0000]>,
+    bytes: &[u8; 0x1_0000],
     are_variables: bool,
 ) -> Result<Outcome, Unsupported> {
-    let budget = Budget { bytes: u64::MAX, work: u64::MAX, is_out_of_time: Rc::new(|| false) };
-    let mut interactions = VariableInteractions::default();
-    (0..3).for_each(|input| interactions.read((input, 0)));
-    interactions.meet((0, 0), (1, 0));
-    let space = Space::new(interactions, Strategy::Interleaved, budget);
-    let (mut registers, mut path) = (Registers::from(start), Bit::True);
-    for (input, register) in
-        (0..).zip([Register::A, Register::B, Register::Cc]).filter(|_| are_variables)
-    {
-        let byte = space.byte((input, 0));
-        path = path.and_not(&byte.differs(&(start.get(register) as u8).into()));
-        registers.set(register, byte.unsigned());
+    let terms = &solver::tests::terms(Vec::new());
+    let mut bus =
+        OneInput { terms, input: Example::new(), bytes, are_variables, writes: BTreeMap::new() };
+    let mut registers = Registers::constant(terms, start);
+    for register in Register::ALL.into_iter().filter(|&own| own != Register::D) {
+        registers.set(
+            register,
+            Word::plain(bus.term(start.get(register), 8 << u8::from(register.is_wide()))),
+        );
     }
-    let roles = ROLES.with(Rc::clone);
-    let mut memory =
-        Memory::new(Base::new(Rc::clone(&space), Rc::clone(bytes), [Page::Ram; 0x100], roles));
-    let (_, step, cycles) =
-        Stepper::step(&mut registers, &mut memory, &path, start.pc).map_err(|halt| match halt {
+    let Executed { registers, step, cycles, .. } =
+        step(&registers, &mut bus, start.pc).map_err(|error| match error {
             StepError::Unsupported(unsupported) => unsupported,
             StepError::Split(_) => panic!("one input cannot split"),
         })?;
-    space.check()?;
-    let value = |word: Word| {
-        word.bits().fold(0, |value, bit| value << 1 | u16::from(bit.and(&path).is_possible()))
-    };
-    let writes =
-        memory.addresses_written().map(|at| (at, value(memory.at(at).unsigned()) as u8)).collect();
-    Ok(Outcome {
-        step,
-        cycles,
-        registers: Register::ALL.map(|own| value(registers.get(own))),
-        writes,
-    })
+    let registers = Register::ALL.map(|own| bus.value(registers.get(own).value));
+    Ok(Outcome { step, cycles, registers, writes: bus.writes })
 }
 
 /// What the data sheet leaves undefined.
@@ -100,7 +134,7 @@ fn is_undefined(mode: Mode, postbyte: u8) -> bool {
 #[test]
 fn every_opcode_with_every_next_byte_does_what_the_plain_cpu_does() {
     let mut random = fastrand::Rng::with_seed(1);
-    let mut bytes = Rc::new(std::array::from_fn(|_| random.u8(..)));
+    let mut bytes = Box::new(std::array::from_fn(|_| random.u8(..)));
     for opcode in Opcode::documented() {
         for next in 0..=0xFF_u8 {
             let mut byte = || {
@@ -114,7 +148,7 @@ fn every_opcode_with_every_next_byte_does_what_the_plain_cpu_does() {
             let start = plain::Registers { a, b, dp, cc, x, y, u, s, pc: random.u16(..0xFFF0) };
             let [prefix, code] = opcode.code().to_be_bytes();
             let code = &[prefix, code, next][usize::from(prefix == 0)..];
-            Rc::get_mut(&mut bytes).unwrap()[start.pc.into()..][..code.len()].copy_from_slice(code);
+            bytes[start.pc.into()..][..code.len()].copy_from_slice(code);
 
             let expected = match opcode.operation() {
                 Operation::Sync | Operation::Cwai => Err(Unsupported::Waits),
@@ -122,7 +156,7 @@ fn every_opcode_with_every_next_byte_does_what_the_plain_cpu_does() {
                 _ => Ok(plainly(start, &bytes)),
             };
             assert_eq!(
-                symbolically(start, &bytes, next % 37 == 5),
+                symbolically(start, &bytes, next % 4 != 0),
                 expected,
                 "{code:02X?} from {start:02X?}"
             );
@@ -136,7 +170,7 @@ fn every_documented_vector_matches() {
     let folder = std::env::var_os("CYCLESCOPE_VECTORS").expect("CYCLESCOPE_VECTORS is not set");
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = files.filter(|path| path.extension().is_some_and(|extension| extension == "gz"));
-    let (mut bytes, mut count) = (Rc::new([0; 0x1_0000]), 0);
+    let (mut bytes, mut count) = (Box::new([0; 0x1_0000]), 0);
     for line in files.flat_map(|path| {
         BufReader::new(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap())).lines()
     }) {
@@ -153,9 +187,9 @@ fn every_documented_vector_matches() {
             let ram = case[moment]["ram"].as_array().unwrap().iter();
             (registers, Vec::from_iter(ram.map(|pair| (number(&pair[0]), number(&pair[1]) as u8))))
         });
-        ram.iter().for_each(|&(at, byte)| Rc::get_mut(&mut bytes).unwrap()[usize::from(at)] = byte);
+        ram.iter().for_each(|&(at, byte)| bytes[usize::from(at)] = byte);
 
-        let (name, outcome) = (&case["name"], symbolically(start, &bytes, false).unwrap());
+        let (name, outcome) = (&case["name"], symbolically(start, &bytes, true).unwrap());
         assert_eq!(outcome, plainly(start, &bytes), "{name}");
         let (mask, cc) = (number(&case["cc_mask"]) as u8, outcome.registers[8] as u8);
         end.cc = end.cc & mask | cc & !mask;

@@ -34,7 +34,11 @@ impl Builds {
         let trails = pointers::trails(&pair.new);
         let at_home = at_home(&pair, &trails);
         let is_changed = changed_blocks(&pair, &at_home);
-        let placement = room::place(&pair, at_home, &is_changed, old.machine())?;
+        let placement = match room::place(&pair, at_home.clone(), &is_changed, old.machine()) {
+            // Builds with one layout are compared as they are, and need no room.
+            Err(_) if !pair.has_any_moved() => at_home,
+            placed => placed?,
+        };
         let doubter = Doubter {
             pair: &pair,
             placement: &placement,

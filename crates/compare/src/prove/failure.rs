@@ -38,7 +38,6 @@ impl Failure {
                 format!("can use the hardware register ${at:04X}")
             }
             Unsupported::Mirror(at) => format!("can use ${at:04X}, a mirror of other RAM"),
-            Unsupported::RomWrite(at) => format!("can write to ROM at ${at:04X}"),
             Unsupported::Waits => "waits for the hardware to interrupt".into(),
             Unsupported::Undocumented => "runs an undocumented instruction".into(),
             Unsupported::NoValue(cause) => format!("has no value for some input: {cause}"),

@@ -3,29 +3,38 @@
 //! Each routine is run on symbolic inputs. Every input that the result names is then run on the
 //! plain CPU, and a disagreement between the two is reported as no proof.
 
+mod accesses;
+mod address_map;
 mod confirm;
 mod entry;
 mod explore;
 mod failure;
+mod hardware_log;
+mod ranges;
+mod schedule;
 mod state;
+mod step_bus;
+mod trials;
 mod variables;
 mod verdict;
 
 use std::rc::Rc;
 
-use cyclescope_m6809::RegisterSet;
+use cyclescope_m6809::Register;
+use cyclescope_prover::{Abort, Limits, Solver, Term, Terms};
 
-use super::question::{Found, Question, Unsettled};
-use super::run::cell;
-use super::tally::Tally;
-use super::{CompareError, Obstacle, Report, UnsetByte};
-use cyclescope_prover::{Abort, Budget, Space, Strategy, VariableInteractions};
-use entry::Entry;
-use failure::Failure;
-use variables::Variables;
-
-/// What a strategy may do before the other gets a turn: about a fifth of a second's work.
-const FIRST_TURN: u64 = 1 << 22;
+use self::address_map::AddressMap;
+use self::confirm::Confirmer;
+use self::entry::Entry;
+use self::explore::{Ended, Options};
+use self::failure::Failure;
+use self::trials::Trials;
+use self::variables::{InPlace, Variables};
+use self::verdict::Side;
+use crate::question::{Question, Unsettled};
+use crate::run::cell;
+use crate::tally::Tally;
+use crate::{CompareError, Obstacle, Pointer, Report};
 
 /// How to attempt a proof.
 #[derive(Clone)]
@@ -51,106 +60,107 @@ pub(super) fn run(
     proving: &Proving,
     survey: &Tally,
 ) -> Result<Report, Unsettled> {
-    let (mut interactions, mut work) = (VariableInteractions::default(), FIRST_TURN);
-    let mut strategies = vec![Strategy::Interleaved, Strategy::HubsFirst];
-    loop {
-        let work_allowed = if strategies.len() > 1 { work } else { u64::MAX };
-        let is_out_of_time = Rc::clone(&proving.is_out_of_time);
-        let budget = Budget { bytes: proving.max_bytes, work: work_allowed, is_out_of_time };
-        let space = Space::new(interactions, strategies[0], budget);
-        let result = attempt(question, &space, proving.lists_paths, survey);
-        interactions = space.interactions();
-        // Whatever was found after a limit was passed means nothing.
-        let abort = match (space.check(), result) {
-            (Err(abort), _) | (_, Err(Failure::Aborted(abort))) => abort,
-            (_, Ok(report)) => return Ok(report),
-            (_, Err(Failure::Unsettled(unsettled))) => return Err(unsettled),
-        };
-        match abort {
-            Abort::Reorder if !(proving.is_out_of_time)() => {}
-            Abort::OutOfWork => {
-                work *= 2;
-                strategies.rotate_left(1);
-            }
-            Abort::Memory if strategies.len() > 1 && interactions.has_hubs() => {
-                strategies.remove(0);
-            }
-            Abort::Memory => return Err(CompareError::NoProof(Obstacle::Memory).into()),
-            Abort::Time | Abort::Reorder => {
-                return Err(CompareError::NoProof(Obstacle::Time).into());
-            }
-            Abort::TooManyVariables => {
-                let cause = "over 8,191 bytes of the inputs are read".into();
-                return Err(CompareError::NoProof(Obstacle::Beyond(cause)).into());
-            }
-        }
-    }
+    let obstacle = match attempt(question, proving, survey) {
+        Ok(report) => return Ok(report),
+        Err(Failure::Unsettled(unsettled)) => return Err(unsettled),
+        Err(Failure::Aborted(Abort::Memory)) => Obstacle::Memory,
+        Err(Failure::Aborted(Abort::Time)) => Obstacle::Time,
+    };
+    Err(CompareError::NoProof(obstacle).into())
 }
 
-fn attempt(
-    question: &Question,
-    space: &Rc<Space>,
-    lists_paths: bool,
-    survey: &Tally,
-) -> Result<Report, Failure> {
-    let (comparison, variables) = (question.comparison, Variables::new(question, space));
-    let mut domain = variables.in_range();
+fn attempt(question: &Question, proving: &Proving, survey: &Tally) -> Result<Report, Failure> {
+    let in_place = InPlace::of(question);
+    let known = address_map::known_bytes(question, &in_place.addresses);
+    let terms = Terms::new(
+        known.clone(),
+        Limits::new(proving.max_bytes, Rc::clone(&proving.is_out_of_time)),
+    );
+    let variables = Variables::new(question, &terms, &in_place)
+        .map_err(|cause| Failure::of(cause, "an input"))?;
+    let solver = Solver::new(&terms);
     let mut entries = Vec::new();
     for (index, state) in question.states.iter().enumerate() {
-        let mut entry = Entry::new(state, &variables, &domain, question.is_free())?;
-        for assumption in comparison.assumptions.iter().filter(|_| index == 0) {
-            let holds = entry.expression_state().truth(assumption, &domain);
-            domain = domain
-                .and(&holds.map_err(|unsupported| Failure::of(unsupported, "an assumption"))?);
+        let map = AddressMap::new(question, index, &in_place.addresses, &known);
+        let mut entry = Entry::new(question, state, &solver, map, &variables)?;
+        for assumption in question.comparison.assumptions.iter().filter(|_| index == 0) {
+            let holds = entry.at_entry(|state, always| state.truth(assumption, always));
+            terms.assume(holds.map_err(|cause| Failure::of(cause, "an assumption"))?);
         }
-        entry.resolve_outputs(&domain)?;
-        entries.push(entry);
-        widen(question, &entries, RegisterSet::NONE)?;
-        if !domain.is_possible() {
+        if !solver.is_possible(terms.truth(true))? {
             let cause = "no input meets the assumptions; loosen them, or widen the ranges";
             return Err(CompareError::Unfit(cause.into()).into());
         }
+        entry.resolve_outputs()?;
+        entries.push(entry);
     }
-    let mut results = Vec::<explore::Ended>::new();
-    for (index, entry) in entries.iter().enumerate() {
-        let is_watched =
+
+    let mut trials = Trials::new(question, &solver, &variables);
+    let mut results = Vec::<Ended>::new();
+    for (routine, entry) in entries.iter().enumerate() {
+        let watches_interrupts =
             entries.len() > 1 && !results.first().is_some_and(|own| own.is_interrupt_unsafe);
-        let result =
-            explore::run(question, index, entry, &variables, &domain, lists_paths, is_watched);
-        // An obstacle may lie only in the way of the value that an unset byte happened to have.
-        widen(question, &entries, RegisterSet::NONE)?;
+        let options = Options { routine, lists_paths: proving.lists_paths, watches_interrupts };
+        let result = explore::run(entry, &mut trials, options);
+        noted(question, &entries)?;
         results.push(result?);
     }
-    let verdict = verdict::judge(question, &entries, &results, &domain);
-    let verdict = verdict.map_err(|unsupported| Failure::of(unsupported, "an output"))?;
-    let wrongs = verdict.routines.iter().map(|own| own.is_wrong.clone());
-    let costs = results.iter().flat_map(|own| own.state.cycles().chain(own.paths.iter().cloned()));
-    let counted = wrongs.chain(costs.map(|(_, inputs)| inputs)).chain([verdict.differs.clone()]);
-    widen(question, &entries, counted.map(|own| variables.unset_registers_in(&own)).collect())?;
-
-    let mut tally = Tally::new(entries.len());
-    tally.unset_registers = survey.unset_registers;
-    for (entry, own) in entries.iter().zip(&mut tally.routines) {
-        let noted = entry.memory.log().borrow().noted.clone().into_iter();
-        let (unset, constants): (Vec<_>, _) =
-            noted.partition(|&at| entry.start.space.is(at, cell::UNSET));
-        tally.unset_bytes.extend(unset);
-        own.constants.extend(constants);
+    let domain = !strays(&entries, &results);
+    terms.assume(domain);
+    if !solver.is_possible(terms.truth(true))? {
+        return Err(Obstacle::stray_pointer().into());
     }
+    let sides = Vec::from_iter(
+        entries.iter().zip(&results).map(|(entry, own)| Side { entry, end: &own.state }),
+    );
+    let verdict = verdict::judge(question.comparison, &sides)
+        .map_err(|cause| Failure::of(cause, "an output"))?;
+    terms.limits().check()?;
+
+    let mut tally = noted(question, &entries)?;
+    tally.unset_registers = survey.unset_registers;
     tally.routines[0].is_interrupt_unsafe = results[0].is_interrupt_unsafe;
-    confirm::report(question, &variables, &domain, &results, verdict, tally)
+    Confirmer { trials: &mut trials, results: &results, verdict, tally }.report(domain)
 }
 
-/// Ends the attempt if it has read unset memory, or if these unset registers matter.
-fn widen(question: &Question, entries: &[Entry], registers: RegisterSet) -> Result<(), Failure> {
-    let mut found = Found { registers, ..Found::default() };
-    for entry in entries.iter().filter(|_| question.is_free()) {
-        let log = entry.memory.log().borrow();
-        let unset = log.noted.iter().filter(|&&address| entry.memory.is_variable(address));
-        found.bytes.extend(unset.map(|&address| UnsetByte::Memory(address)));
+/// Where a pointer breaks its rule. It must keep clear of the deepest stack of any routine.
+fn strays<'t>(entries: &[Entry<'_, 't>], results: &[Ended<'t>]) -> Term<'t> {
+    let (terms, mut strays) = (entries[0].solver.terms(), Vec::new());
+    for entry in entries {
+        let (accesses, caller_s) = (entry.accesses.borrow(), entry.start.call_end().caller_s());
+        strays.extend(accesses.strays(&entry.map));
+        for result in results {
+            for &lowest_s in &result.lowest_values {
+                let is_as_deep = result.state.lowest_s.is_within(0, lowest_s);
+                strays.push(is_as_deep & terms.any(accesses.strays_onto_stack(lowest_s, caller_s)));
+            }
+        }
     }
-    match found.beyond(&question.found) {
-        new if new.is_empty() => Ok(()),
-        new => Err(Failure::Unsettled(Unsettled::Widened(new))),
+    terms.any(strays)
+}
+
+/// What the accesses so far have noted. The first unset byte that is an input ends the attempt,
+/// since the plain CPU follows pointers only once something has been found.
+fn noted(question: &Question, entries: &[Entry]) -> Result<Tally, Failure> {
+    let mut tally = Tally::new(entries.len());
+    for (index, entry) in entries.iter().enumerate() {
+        let accesses = entry.accesses.borrow();
+        let is_unset = |&address: &u16| entry.start.space.is(address, cell::UNSET);
+        tally.unset_bytes.extend(accesses.noted.iter().filter(is_unset));
+        tally.routines[index].constants.extend(accesses.noted.iter().filter(|at| !is_unset(at)));
+        tally.hardware_reads.extend(&accesses.hardware_reads);
+        tally.has_pointers |= accesses.has_pointers();
+        for (&base, &offsets) in &accesses.pointed {
+            let mut registers = [Register::X, Register::Y, Register::U].into_iter();
+            let register = registers.find(|&own| entry.registers.get(own).value == base);
+            tally.note_pointed(
+                register.map_or(Pointer::Other, Pointer::Register),
+                register.map_or([0; 2], |_| offsets),
+            );
+        }
+    }
+    match tally.found() {
+        found if found.is_empty() || !question.is_free() || !question.found.is_empty() => Ok(tally),
+        found => Err(Failure::Unsettled(Unsettled::Widened(found))),
     }
 }

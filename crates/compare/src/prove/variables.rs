@@ -1,130 +1,187 @@
-//! The inputs as variables, and the way back from a condition to counts and examples.
+//! The inputs as terms, and the way back from the solver's answers to cases.
 
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
-use cyclescope_m6809::{Register, RegisterSet};
+use cyclescope_expr::{Expr, Location, Place};
+use cyclescope_flow::AddressSet;
+use cyclescope_m6809::{Flag, Register, RegisterSet};
+use cyclescope_prover::{Example, Integer, Leaf, Term, Terms, Unsupported};
 
 use crate::question::Question;
-use crate::{Case, Count, UnsetByte};
-use cyclescope_prover::{Bit, Byte, Integer, Lane, Source, Space, Word};
+use crate::run::cell;
+use crate::run::entry_state::Setting;
+use crate::{Case, UnsetByte, sets};
 
-/// The registers that may be unset. Their lanes follow those of the inputs.
-const UNSET_REGISTERS: [Register; 6] = {
-    use Register::*;
-    [A, B, X, Y, U, Cc]
-};
-
-/// An input's variables hold its value less `bias`, so that smaller variables are smaller values.
-struct Input {
-    low: i128,
-    high: i128,
-    bits: usize,
-    bias: i128,
+/// One of a case's values.
+enum Input<'t> {
+    /// Its value is the variable plus the constant, so that smaller variables are smaller values.
+    Variable(Term<'t>, i128),
+    /// It is the bytes of memory at these addresses, which need no terms until they are read.
+    InPlace(RangeInclusive<u16>),
 }
 
-pub(super) struct Variables {
-    pub(super) space: Rc<Space>,
-    /// Those of a case's values, and then one for each of `bytes`.
-    inputs: Vec<Input>,
-    bytes: Vec<UnsetByte>,
+/// The stated inputs that can be left in memory, by index. A whole screen may be among them.
+pub(super) struct InPlace {
+    inputs: BTreeMap<usize, RangeInclusive<u16>>,
+    pub(super) addresses: AddressSet,
 }
 
-impl Variables {
-    pub(super) fn new(question: &Question, space: &Rc<Space>) -> Self {
-        let length = |value: i128| 128 - value.max(0).leading_zeros() as usize;
-        let bytes = Vec::from_iter(question.found.bytes.iter().copied());
-        let ranges = question.ranges.iter().cloned().chain(bytes.iter().map(|_| 0..=0xFF));
-        let inputs = ranges.map(|range| match (*range.start(), *range.end()) {
-            (low, high) if low == high => Input { low, high, bits: 0, bias: low },
-            (low @ 0.., high) => Input { low, high, bits: length(high), bias: 0 },
-            (low, high) => {
-                let magnitude = length(!low).max(length(high));
-                Input { low, high, bits: magnitude + 1, bias: -1 << magnitude }
+pub(super) struct Variables<'t> {
+    terms: &'t Terms,
+    inputs: Vec<Input<'t>>,
+    /// A value for each register and flag that nothing sets. A result that depends on one shows
+    /// that it is an input.
+    pub(super) unset: Vec<(Location, Term<'t>)>,
+    /// The index of the input that each leaf is part of.
+    owners: BTreeMap<Leaf, usize>,
+}
+
+impl InPlace {
+    /// An input qualifies if it has every value of its bytes, and they are the same RAM for every
+    /// routine, which nothing else sets or reads before it.
+    pub(super) fn of(question: &Question) -> Self {
+        let mut place = Self { inputs: BTreeMap::new(), addresses: AddressSet::default() };
+        let mut taken = AddressSet::default();
+        let mut candidates = BTreeMap::<usize, Vec<RangeInclusive<u16>>>::new();
+        for state in &question.states {
+            let mut own = AddressSet::default();
+            for setting in &state.settings {
+                let (to, input) = match *setting {
+                    Setting::Found(..) => continue,
+                    Setting::Fixed(set) if reads_memory(&set.value) => break,
+                    Setting::Fixed(set) => (&set.place, None),
+                    Setting::Input(input, to) => (to, Some(input)),
+                };
+                let Some(addresses) = fixed_addresses(to) else {
+                    if matches!(to, Place::Memory(..)) { break } else { continue }
+                };
+                let is_unfit = |at| state.space.is(at, cell::ROM | cell::HARDWARE | cell::MIRROR);
+                let unfit = addresses.clone().filter(|&at| !own.insert(at) || is_unfit(at)).count();
+                if let Some(input) = input.filter(|_| unfit == 0) {
+                    candidates.entry(input).or_default().push(addresses);
+                }
             }
-        });
-        Self { space: Rc::clone(space), inputs: inputs.collect(), bytes }
-    }
-
-    /// Each byte of memory that was found to be an input.
-    pub(super) fn found_memory(&self) -> impl Iterator<Item = (u16, Source)> {
-        let first = self.inputs.len() - self.bytes.len();
-        (first..).zip(&self.bytes).filter_map(|(input, place)| match *place {
-            UnsetByte::Memory(address) => Some((address, self.source(input, 0))),
-            UnsetByte::Hardware { .. } => None,
-        })
-    }
-
-    /// A value for each register that nothing sets. A result that depends on one is not counted,
-    /// but shows that the register is an input, so these stay out of the order of the variables.
-    pub(super) fn unset_registers(&self) -> impl Iterator<Item = (Register, Word)> {
-        (0..).zip(UNSET_REGISTERS).map(|(index, register)| {
-            let byte = |lane| Byte { lane: None, ..self.space.byte(lane) };
-            let [low, high] = self.unset_lanes(index).map(byte);
-            (register, Word { high, low })
-        })
-    }
-
-    /// The unset registers and flags that a condition depends on.
-    pub(super) fn unset_registers_in(&self, condition: &Bit) -> RegisterSet {
-        let lanes =
-            Vec::from_iter((0..).zip(UNSET_REGISTERS).flat_map(|(at, _)| self.unset_lanes(at)));
-        let used = self.space.bits_used(condition, &lanes);
-        let members = UNSET_REGISTERS.into_iter().zip(used.chunks(2)).map(|pair| match pair {
-            (Register::Cc, bits) => RegisterSet::flags(bits[0]),
-            (_, [0, 0]) => RegisterSet::NONE,
-            (register, _) => register.into(),
-        });
-        members.collect()
-    }
-
-    fn unset_lanes(&self, index: u32) -> [Lane; 2] {
-        [0, 1].map(|byte| (self.inputs.len() as u32 + index, byte))
-    }
-
-    /// Where every input is within its range.
-    pub(super) fn in_range(&self) -> Bit {
-        let inputs = self.inputs.iter().enumerate();
-        let partial = inputs.filter(|(_, own)| own.high - own.low + 1 != 1 << own.bits);
-        Bit::any(partial.map(|(index, own)| self.value(index).is_outside(own.low, own.high))).not()
-    }
-
-    pub(super) fn value(&self, input: usize) -> Integer {
-        let Input { bits, bias, .. } = self.inputs[input];
-        // The high byte gets its variables first.
-        let bytes = (0..bits.div_ceil(8)).rev().map(|index| {
-            let mut byte = self.space.byte((input as u32, index as u8));
-            byte.bits[(bits - 8 * index).min(8)..].fill(Bit::False);
-            byte
-        });
-        let value = Integer::unsigned(Vec::from_iter(bytes).into_iter().rev());
-        if bias == 0 { value } else { value.subtract(&(-bias).into()) }
-    }
-
-    /// A byte of an input, counted from the low end.
-    pub(super) fn source(&self, input: usize, index: usize) -> Source {
-        match self.inputs[input] {
-            Input { bits, bias: 0, .. } if 8 * (index + 1) <= bits => {
-                Source::Input((input as u32, index as u8))
+        }
+        for (input, places) in candidates {
+            let (addresses, bits) = (places[0].clone(), 8 * places[0].len());
+            if places.len() == question.states.len()
+                && places.iter().all(|own| *own == addresses)
+                && bits < 127
+                && question.ranges[input] == (0..=(1 << bits) - 1)
+                && addresses.clone().all(|at| taken.insert(at))
+            {
+                place.addresses.extend(addresses.clone());
+                place.inputs.insert(input, addresses);
             }
-            _ => Source::Value(self.value(input).byte(index).into()),
+        }
+        place
+    }
+}
+
+fn fixed_addresses(place: &Place) -> Option<RangeInclusive<u16>> {
+    let Place::Memory(address, length) = place else { return None };
+    let start = u16::try_from(address.constant()?).ok()?;
+    Some(start..=start.checked_add(u16::try_from(length.checked_sub(1)?).ok()?)?)
+}
+
+fn reads_memory(expr: &Expr) -> bool {
+    match expr {
+        Expr::Place(place) => matches!(place, Place::Memory(..)),
+        Expr::Unary(_, operand) => reads_memory(operand),
+        Expr::Binary(_, operands) => operands.iter().any(reads_memory),
+        Expr::Conditional(operands) => operands.iter().any(reads_memory),
+        _ => false,
+    }
+}
+
+impl<'t> Variables<'t> {
+    pub(super) fn new(
+        question: &Question,
+        terms: &'t Terms,
+        in_place: &InPlace,
+    ) -> Result<Self, Unsupported> {
+        let (mut inputs, mut owners) = (Vec::new(), BTreeMap::new());
+        for (index, range) in question.ranges.iter().enumerate() {
+            let (low, high) = range.clone().into_inner();
+            if low.unsigned_abs().max(high.unsigned_abs()) >> 122 != 0 {
+                return Err(Unsupported::NoValue("it has over 122 bits"));
+            }
+            inputs.push(if let Some(addresses) = in_place.inputs.get(&index) {
+                owners.extend(addresses.clone().map(|address| (Leaf::Byte(address), index)));
+                Input::InPlace(addresses.clone())
+            } else if low == high {
+                Input::Variable(terms.constant(0), low)
+            } else {
+                let bias = low.min(0);
+                let variable = terms.variable(low - bias, high - bias);
+                owners.extend(variable.leaf().map(|leaf| (leaf, index)));
+                Input::Variable(variable, bias)
+            });
+        }
+        let registers = [Register::A, Register::B, Register::X, Register::Y, Register::U];
+        let flags = [Flag::C, Flag::V, Flag::Z, Flag::N, Flag::H, Flag::E];
+        let places = registers.map(Location::Register).into_iter().chain(flags.map(Location::Flag));
+        let unset = places.map(|place| (place, terms.variable(0, (1 << place.bits()) - 1)));
+        Ok(Self { terms, inputs, unset: unset.collect(), owners })
+    }
+
+    /// An input's value, unless it is in its place already.
+    pub(super) fn value(&self, input: usize) -> Result<Option<Integer<'t>>, Unsupported> {
+        let Input::Variable(variable, bias) = self.inputs[input] else { return Ok(None) };
+        Integer::sum(self.terms, &[(variable.into(), 1)], bias).map(Some)
+    }
+
+    /// The unset registers and flags among some leaves.
+    pub(super) fn unset_among(&self, leaves: &BTreeSet<Leaf>) -> RegisterSet {
+        let is_among = |value: Term| value.leaf().is_some_and(|leaf| leaves.contains(&leaf));
+        self.unset
+            .iter()
+            .filter(|own| is_among(own.1))
+            .map(|own| sets::registers_at(own.0))
+            .collect()
+    }
+
+    /// The unset byte that a leaf is, if it is one.
+    pub(super) fn unset_byte(&self, leaf: Leaf) -> Option<UnsetByte> {
+        match leaf {
+            Leaf::Byte(address) if !self.owners.contains_key(&leaf) => {
+                Some(UnsetByte::Memory(address))
+            }
+            Leaf::Hardware { address, turn } => Some(UnsetByte::Hardware { address, turn }),
+            _ => None,
         }
     }
 
-    pub(super) fn count(&self, condition: &Bit) -> Count {
-        Count(condition.count(self.inputs.iter().map(|input| input.bits as u64).sum()))
+    /// Leaves of a lower rank are more significant in the order of cases.
+    pub(super) fn rank(&self, leaf: Leaf) -> (usize, Leaf) {
+        (self.owners.get(&leaf).copied().unwrap_or(usize::MAX), leaf)
     }
 
-    /// The smallest input that meets a condition, with earlier inputs more significant.
-    pub(super) fn smallest(&self, condition: &Bit) -> Case {
-        let bits = (0..).zip(&self.inputs).flat_map(|(input, own)| {
-            (0..own.bits).rev().map(move |bit| ((input, (bit / 8) as u8), bit % 8))
+    /// How many bits the leaves of a case's values have.
+    pub(super) fn bits(&self) -> u64 {
+        let bits = self.inputs.iter().map(|input| match input {
+            Input::Variable(variable, _) => variable.width().into(),
+            Input::InPlace(addresses) => 8 * addresses.len() as u64,
         });
-        let mut inputs = Vec::from_iter(self.inputs.iter().map(|input| input.bias));
-        for ((input, index), byte) in self.space.smallest(condition, bits) {
-            inputs[input as usize] += i128::from(byte) << (8 * index);
-        }
-        let values = inputs.split_off(inputs.len() - self.bytes.len());
-        let bytes = self.bytes.iter().zip(values).map(|(&place, value)| (place, value as u8));
-        Case { inputs, bytes: bytes.collect() }
+        bits.sum()
+    }
+
+    /// An example's values, with those that it leaves open at their lowest. It lists the example's
+    /// own unset bytes.
+    pub(super) fn case(&self, example: &Example) -> Case {
+        let value = |leaf: Leaf| example.get(&leaf).copied();
+        let inputs = self.inputs.iter().map(|input| match input {
+            Input::Variable(variable, bias) => {
+                variable.leaf().and_then(value).unwrap_or(variable.bounds().low) + bias
+            }
+            Input::InPlace(addresses) => {
+                addresses.clone().fold(0, |all, at| all << 8 | value(Leaf::Byte(at)).unwrap_or(0))
+            }
+        });
+        let bytes = example
+            .iter()
+            .filter_map(|(&leaf, &value)| Some((self.unset_byte(leaf)?, value as u8)));
+        Case { inputs: inputs.collect(), bytes: bytes.collect() }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct AddressSpace {
     /// The session's cycles, for expressions.
     pub(crate) clock: u64,
     /// Whether a read of a hardware register is an input. Otherwise it needs the machine.
-    pub(super) has_free_hardware: bool,
+    pub(crate) has_free_hardware: bool,
 }
 
 impl AddressSpace {

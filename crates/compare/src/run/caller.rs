@@ -13,7 +13,7 @@ use super::entry_state::{EntryState, Setting, is_fixed};
 use super::flat::Flat;
 use super::known_paths::{self, KnownPaths, Traced};
 use super::on_machine;
-use super::pointers::{PointerUse, WRITE_GUARDS};
+use super::pointers::{self, PointerUse, WRITE_GUARDS};
 use super::tracer::{Pointers, Stop, Tracer};
 use crate::case::{Case, UnsetByte};
 use crate::interrupts::MASKS;
@@ -266,7 +266,7 @@ impl<'a> Caller<'a> {
         if let (Expr::Number(start @ 0..0xFF00), ..=0x100) = (&**address, length) {
             return Ok(Some(Location::Memory(*start as u16, *length)));
         }
-        let is_pointed = self.is_pointer(address);
+        let is_pointed = pointers::is_pointer(address, self.pointers, self.has_wide_pointer);
         let location = match place.locate(&self.flat) {
             Ok(location) => location,
             Err(_) if is_pointed && address.evaluate(&self.flat).is_ok() => return Ok(None),
@@ -278,18 +278,6 @@ impl<'a> Caller<'a> {
                 && !(is_input && flat.is(address, cell::ROM))
         };
         Ok((!is_pointed || location.addresses().all(is_allowed)).then_some(location))
-    }
-
-    /// Whether an address is a pointer with something added.
-    fn is_pointer(&self, address: &Expr) -> bool {
-        match address {
-            Expr::Place(Place::Register(register)) => {
-                register.is_wide() && self.pointers.overlaps(*register)
-            }
-            Expr::Place(Place::Memory(_, 2)) => self.has_wide_pointer,
-            Expr::Binary(_, operands) => operands.iter().any(|operand| self.is_pointer(operand)),
-            _ => false,
-        }
     }
 
     /// Makes the call that [`Self::enter`] set up with the same arguments.

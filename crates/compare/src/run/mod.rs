@@ -9,6 +9,6 @@ pub(super) mod flat;
 mod known_paths;
 mod on_machine;
 mod origins;
-mod pointers;
+pub(crate) mod pointers;
 pub(super) mod route;
 mod tracer;

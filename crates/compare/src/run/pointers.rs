@@ -4,7 +4,10 @@
 //! that is a constant and an index is not one, so whatever that reaches is compared.
 
 use cyclescope_calls::CallEnd;
-use cyclescope_m6809::{IndexForm, Instruction, Operand, Operation, Register, Registers};
+use cyclescope_expr::{Expr, Place};
+use cyclescope_m6809::{
+    IndexForm, Instruction, Operand, Operation, Register, RegisterSet, Registers,
+};
 
 use super::cell::{self, Cell};
 use super::flat::Flat;
@@ -14,8 +17,8 @@ use crate::interrupts::FRAME_BYTES;
 use crate::report::Pointer;
 
 /// The cells whose reading, and whose writing, depends on whether a pointer did it.
-pub(super) const READ_GUARDS: Cell = cell::OWN_CODE | cell::HARDWARE | cell::STACK;
-pub(super) const WRITE_GUARDS: Cell = READ_GUARDS | cell::CODE | cell::ROM;
+pub(crate) const READ_GUARDS: Cell = cell::OWN_CODE | cell::HARDWARE | cell::STACK;
+pub(crate) const WRITE_GUARDS: Cell = READ_GUARDS | cell::CODE | cell::ROM;
 
 /// The rule is broken.
 pub(super) struct StrayPointer;
@@ -97,6 +100,21 @@ impl PointerUse {
     }
 }
 
+/// Whether a place's address is a pointer with something added. `pointers` are the registers that
+/// hold one, and a word in memory is one if any input is wide enough.
+pub(crate) fn is_pointer(address: &Expr, pointers: RegisterSet, has_wide_input: bool) -> bool {
+    match address {
+        Expr::Place(Place::Register(register)) => {
+            register.is_wide() && pointers.overlaps(*register)
+        }
+        Expr::Place(Place::Memory(_, 2)) => has_wide_input,
+        Expr::Binary(_, operands) => {
+            operands.iter().any(|operand| is_pointer(operand, pointers, has_wide_input))
+        }
+        _ => false,
+    }
+}
+
 /// Whether an instruction's accesses could be through a pointer.
 pub(super) fn may_use_pointer(instruction: &Instruction) -> bool {
     match (instruction.operation(), instruction.operand) {
@@ -119,10 +137,18 @@ fn base_pointer(
         (_, Operand::Extended(_)) => origins.pointer_at(instruction.end().wrapping_sub(2), flat),
         (_, Operand::Indexed(indexed)) => {
             let base = indexed.base()?;
+            // An instruction that loads its own base leaves only the sum to go by.
+            let earlier_base = || match instruction.effects().writes.overlaps(base) {
+                true => {
+                    let sum = flat.step.reads.as_slice().first().copied();
+                    sum.unwrap_or(registers.get(base)).wrapping_sub(registers.get(Register::D))
+                }
+                false => registers.get(base),
+            };
             // D is only an index where the base is what a pointer could not reach.
             let is_d_the_pointer = indexed.form == IndexForm::Accumulator(Register::D)
                 && base != Register::S
-                && !flat.is(registers.get(base), WRITE_GUARDS & !cell::ROM);
+                && !flat.is(earlier_base(), WRITE_GUARDS & !cell::ROM);
             origins
                 .pointer_in(base)
                 .or(origins.pointer_in(Register::A).filter(|_| is_d_the_pointer))
