@@ -35,10 +35,14 @@ fn copy_folder(scratch: &Scratch, folder: &Path) {
 fn repository() -> Scratch {
     let scratch = Scratch::new();
     copy_folder(&scratch, Path::new("asm"));
-    for words in ["init -q", "add .", "commit -qm first"] {
-        git(&scratch, words);
-    }
+    commit_everything(&scratch);
     scratch
+}
+
+pub(crate) fn commit_everything(scratch: &Scratch) {
+    for words in ["init -q", "add .", "commit -qm first"] {
+        git(scratch, words);
+    }
 }
 
 #[track_caller]

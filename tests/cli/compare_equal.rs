@@ -82,8 +82,7 @@ fn right_rewrites_through_pointers_are_proved() {
         (format!("Near:NearNew {screen} --output B"), json!(["A", "X", "[X]:62"])),
     ] {
         let row: String = row;
-        let report =
-            scratch.json(&format!("{} --ignore CC", words("equal.asm", &row)));
+        let report = scratch.json(&format!("{} --ignore CC", words("equal.asm", &row)));
         assert_eq!([&report["method"], &report["agree"]], [&json!("proved"), &json!(true)]);
         assert_eq!(report["found_inputs"], found);
     }

@@ -13,7 +13,10 @@ Slow ldy #200
 Wait leay -1,y / bne Wait / rts
 Same bra Slow
 Spin inc $7000 / bra Spin
-Mix mul / eora <1 / ldb <2 / mul / eora <3 / ldb <4 / mul / eora <5 / ldb <6 / mul / rts
+Halves pshs a / lsrb / bcs Odd / clr ,s
+Odd mul / aslb / rola / addb ,s+ / adca #0 / bra Rest
+Mix mul
+Rest eora <1 / ldb <2 / mul / eora <3 / ldb <4 / mul / eora <5 / ldb <6 / mul / rts
 Never rts";
 const FOREVER: &str = "1000000000000";
 const SIGINT_BIT: u64 = 1 << 1;
@@ -109,7 +112,7 @@ fn what_has_no_report_yet_says_where_it_was() {
     let scratch = Scratch::with_source(PROGRAM);
     let on_the_way = "on the way to --after Never, in field";
     for (words, place) in [
-        ("compare t.asm:Mix --vary D --vary [1]:6", "nothing is proved"),
+        ("compare t.asm:Mix t.asm:Halves --vary D --vary [1]:6 --output D", "nothing is proved"),
         (&format!("compare t.asm:Never --replay --frames {FOREVER}"), "before any call"),
         ("profile t.asm --after Never", on_the_way),
         ("call t.asm:Slow --after Never", on_the_way),

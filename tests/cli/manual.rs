@@ -5,6 +5,7 @@
 
 use std::fs;
 
+use crate::compare_against::commit_everything;
 use crate::support::{Finished, Scratch, in_repository};
 
 /// The commands that are shown for their finding. Every other must end with status 0.
@@ -131,25 +132,40 @@ fn disk(program: &[u8]) -> Vec<u8> {
     disk
 }
 
-fn failures(page: &str) -> Vec<String> {
-    let commands = commands(page);
+/// Runs the commands that need Git, or else all the others.
+fn failures(page: &str, with_git: bool) -> Vec<String> {
+    let mut commands = commands(page);
+    commands.retain(|shown| shown.line.contains("--against") == with_git);
     if commands.is_empty() {
         return Vec::new();
     }
     let scratch = readers_folder();
+    if with_git {
+        commit_everything(&scratch);
+    }
     let failure = |shown| run(&scratch, shown).err().map(|why| format!("{}\n  {why}", shown.line));
     commands.iter().filter_map(failure).collect()
 }
 
 #[test]
 fn every_command_in_the_manual_does_what_it_shows() {
+    check_manual(false);
+}
+
+#[test]
+#[ignore = "needs Git"]
+fn every_command_in_the_manual_that_reads_a_revision_does_what_it_shows() {
+    check_manual(true);
+}
+
+fn check_manual(with_git: bool) {
     let manual = fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = manual.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let (mut count, mut report) = (0, String::new());
     for path in paths.chain([in_repository("README.md")]) {
         let page = fs::read_to_string(&path).unwrap();
         count += commands(&page).len();
-        for failure in failures(&page) {
+        for failure in failures(&page, with_git) {
             report += &format!("{}: {failure}\n", path.display());
         }
     }
@@ -171,7 +187,7 @@ fn a_false_or_unknown_command_fails() {
         ("./cyclescope examples", "does not know"),
         ("cargo run -- examples", "does not know"),
     ] {
-        let failures = failures(&format!("```sh\n{block}\n```"));
+        let failures = failures(&format!("```sh\n{block}\n```"), false);
         assert!(
             matches!(&failures[..], [only] if only.contains(expected)),
             "{block}: {failures:?}"

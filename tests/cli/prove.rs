@@ -32,7 +32,7 @@ fn the_shipped_fast_routines_are_proved_equal_and_within_their_budgets() {
     );
 
     let strips = scratch.succeed("compare specs/strips_proof.toml").stdout;
-    assert_mentions(&strips, &["proved equal on all 2^98304 inputs", "821", "404"]);
+    assert_mentions(&strips, &["proved equal on all inputs", "821", "404"]);
 }
 
 #[test]

@@ -208,7 +208,8 @@ fn a_proof_through_pointers_equals_the_sweep() {
             contender.ignored = ["CC", "Y"].map(place).into();
             comparison.contenders.push(contender);
         }
-        comparison.inputs = [low..=low + 0xFF, 0..=1, 0..=2].map(|range| (String::new(), range)).into();
+        comparison.inputs =
+            [low..=low + 0xFF, 0..=1, 0..=2].map(|range| (String::new(), range)).into();
         if seed % 5 == 0 {
             let mut unread = Unread::default();
             unread.registers = Register::A.into();
@@ -217,7 +218,8 @@ fn a_proof_through_pointers_equals_the_sweep() {
         }
         let [first, rival] = [0, 1].map(|index| &comparison.contenders[index].name);
         let sources = format!("X from {low:#X}, {outputs:?}\n{first}{rival}");
-        let [sweep, proof] = [Wanted::Exhaustive, Wanted::Prove].map(|own| comparison.run(&effort(own), &|_, _| {}));
+        let [sweep, proof] =
+            [Wanted::Exhaustive, Wanted::Prove].map(|own| comparison.run(&effort(own), &|_, _| {}));
         let (sweep, proof) = match (sweep, proof) {
             (Ok(sweep), Ok(proof)) if proof.no_proof.is_none() => (sweep, proof),
             // A wild address may need the whole machine, but the prover is never to be contradicted.
@@ -227,10 +229,12 @@ fn a_proof_through_pointers_equals_the_sweep() {
             }
         };
         if proof.has_counts {
-            let costs = |own: &Report| Vec::from_iter(own.costs.iter().map(|cost| cost.histogram.clone()));
+            let costs =
+                |own: &Report| Vec::from_iter(own.costs.iter().map(|cost| cost.histogram.clone()));
             let difference = |own: &Report| own.difference.as_ref().map(|found| found.case.clone());
             let timing = |own: &Report| own.timing_change.as_ref().map(|found| found.case.clone());
-            let figures = |own: &Report| (costs(own), own.differences.clone(), difference(own), timing(own));
+            let figures =
+                |own: &Report| (costs(own), own.differences.clone(), difference(own), timing(own));
             assert_eq!(figures(&proof), figures(&sweep), "{sources}");
         }
         let extremes = |own: &Report| {

@@ -71,7 +71,7 @@ fn an_old_map_with_a_new_time_is_known_by_the_routines_that_moved() {
     scratch.succeed("examples .");
     for game in ["cavern", "meteors"] {
         let is_ignored = || scratch.succeed("info game.rom").stderr.contains("ignoring game.map");
-        scratch.succeed(&format!("asm {game}.asm -o game.rom --map game.map"));
+        scratch.succeed(&format!("asm {game}.asm -D CARTRIDGE=1 -o game.rom --map game.map"));
         // Without its checksums the map is as lwasm writes it.
         let map = String::from_utf8(scratch.read("game.map")).unwrap();
         let map = Vec::from_iter(map.lines().filter(|line| !line.contains("crc32_"))).join("\n");
@@ -80,7 +80,7 @@ fn an_old_map_with_a_new_time_is_known_by_the_routines_that_moved() {
 
         let source = String::from_utf8(scratch.read(&format!("{game}.asm"))).unwrap();
         scratch.write("edited.asm", source.replacen("\nMainLoop", "\n nop\nMainLoop", 1));
-        scratch.succeed("asm edited.asm -o game.rom");
+        scratch.succeed("asm edited.asm -D CARTRIDGE=1 -o game.rom");
         scratch.write("game.map", &map);
         assert!(is_ignored(), "{game}");
     }

@@ -221,10 +221,12 @@ fn bytes_agree(callers: [&Caller; 2], addresses: [u16; 2], needed: &mut Register
     let [first, rival] = callers;
     let [left, right] = addresses;
     const UNUSUAL: cell::Cell = cell::UNSET | cell::TAGGED | cell::MIRROR;
+    let are_alike = first.flat.bytes[usize::from(left)] == rival.flat.bytes[usize::from(right)];
+    let is_left_alone = |own: &Caller| left == right && own.flat.is(left, cell::UNSET);
     if !first.flat.is(left, UNUSUAL) && !rival.flat.is(right, UNUSUAL) {
-        return first.flat.bytes[usize::from(left)] == rival.flat.bytes[usize::from(right)];
-    } else if left == right && first.flat.is(left, cell::UNSET) && rival.flat.is(right, cell::UNSET)
-    {
+        return are_alike;
+    } else if are_alike && is_left_alone(first) && is_left_alone(rival) {
+        // With the other places fixed, two builds may give one variable different first values.
         return true;
     }
     let sources =

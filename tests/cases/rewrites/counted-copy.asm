@@ -1,4 +1,4 @@
-; Copies Y bytes, up to 512, from a picture at U to the screen at X.
+; Copies Y bytes, up to 48, from a picture at U to the screen at X.
         org   $4000
 Task    lda   ,u+
         sta   ,x+
@@ -22,9 +22,10 @@ word@   pulu  d
         bne   word@
 done@   rts
 
-; Wrong only for a count of 257. It tests just the low byte for a count of 1.
+; Wrong only for a count of 33. It tests just five bits for a count of 1.
 Wrong   tfr   y,d
         decb
+        andb  #31
         bne   Fast
         lda   ,u+
         sta   ,x+

@@ -131,7 +131,11 @@ impl Doubter<'_> {
     fn of_reference(&self, reference: &Reference) -> Option<String> {
         let (new, dependence) = (&self.pair.new, &reference.dependence);
         // An end that is rounded up keeps its real value, so a change in that shows.
-        let is_placed = |own: &&Anchor| own.name.is_some() || new.block_at(own.address).is_some();
+        let is_placed = |own: &&Anchor| {
+            let last = own.address.wrapping_sub(1);
+            own.name.is_some()
+                || new.block_at(own.address).is_some() && self.locate(last) != Some(last)
+        };
         if let Some(anchor) =
             dependence.others.iter().filter(is_placed).find(|own| self.shift(own) != Some(0))
         {

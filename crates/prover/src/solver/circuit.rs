@@ -161,7 +161,7 @@ impl<G: Gates> Circuit<G> {
             Node::Constant(value) => constant(value, count),
             Node::Variable(_) => self.leaf(Leaf::Variable(id), count),
             Node::Memory(address) => self.read(graph, id, address, count),
-            Node::Sum(ref sum) => self.sum(sum, count),
+            Node::Sum(ref sum) => self.sum(graph, sum, count),
             Node::Slice { of, lowest, .. } => {
                 self.word(of, lowest + count).split_off(lowest as usize)
             }
@@ -241,9 +241,13 @@ impl<G: Gates> Circuit<G> {
         pairs.map(|(high, low)| self.gates.choose(top, high, low)).collect()
     }
 
-    fn sum(&mut self, sum: &Linear, count: u32) -> Vec<Bit> {
+    /// Parts that are made from the same inputs are added one after the other. Where they cancel,
+    /// as in the difference of two counts, the running total then stays simple.
+    fn sum(&mut self, graph: &Graph, sum: &Linear, count: u32) -> Vec<Bit> {
         let mut total = constant(sum.constant, count);
-        for &(part, factor) in &sum.parts {
+        let mut parts = sum.parts.clone();
+        parts.sort_by_key(|&(part, _)| graph.latest_leaf(part));
+        for (part, factor) in parts {
             let part = self.word(part, count);
             for shift in (0..count as usize).filter(|shift| factor.unsigned_abs() >> shift & 1 == 1)
             {

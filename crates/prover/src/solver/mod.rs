@@ -133,6 +133,9 @@ impl<'t> Solver<'t> {
         let mut possible = number.bounds();
         let Some(first) = value_within(possible.low, possible.high)? else { return Ok(None) };
         let mut seen = Bounds { low: first, high: first };
+        // Independent branches all go the cheap way or the dear way, so the bounds are often met.
+        seen.low = value_within(possible.low, possible.low)?.unwrap_or(seen.low);
+        seen.high = value_within(possible.high, possible.high)?.unwrap_or(seen.high);
         while possible.low < seen.low {
             let middle = (possible.low + seen.low - 1) / 2;
             match value_within(possible.low, middle)? {

@@ -237,7 +237,10 @@ fn counts_and_smallest_members_are_those_of_a_list_of_the_inputs() {
         assert!(sets.iter().map(|(value, _)| value).eq(expected.keys()), "seed {seed}");
         for ((_, set), inputs) in sets.into_iter().zip(expected.values()) {
             assert_eq!(counter.count(set, bits), inputs.len().into(), "seed {seed}");
-            assert_eq!(&counter.smallest(set, |leaf| leaf), inputs[0], "seed {seed}");
+            // A leaf that makes no difference is left out.
+            let [smallest, expected] = [counter.smallest(set, |leaf| leaf), inputs[0].clone()]
+                .map(|input| Vec::from_iter(input.into_iter().filter(|&(_, value)| value != 0)));
+            assert_eq!(smallest, expected, "seed {seed}");
         }
     }
 }

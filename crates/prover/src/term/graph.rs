@@ -18,6 +18,8 @@ pub(crate) struct Graph {
     /// How many bits each node has. Assumptions that come later leave it as it is, since they
     /// read every one of those bits.
     widths: Vec<u8>,
+    /// For each node, the latest input or read of memory that it is made from.
+    latest_leaves: Vec<Id>,
     pub(super) slices: FxHashMap<(Id, u32, u32), Id>,
     variables: u32,
     /// The entry's bytes that are the same for every input and every routine, by address.
@@ -29,9 +31,17 @@ pub(crate) struct Graph {
 
 impl Graph {
     pub(crate) fn new(known_bytes: Vec<Option<u8>>, limits: Limits) -> Self {
-        let (nodes, bounds, widths, slices, assumptions) = Default::default();
-        let mut graph =
-            Self { nodes, bounds, widths, slices, variables: 0, known_bytes, assumptions, limits };
+        let mut graph = Self {
+            nodes: IndexSet::default(),
+            bounds: Vec::new(),
+            widths: Vec::new(),
+            latest_leaves: Vec::new(),
+            slices: FxHashMap::default(),
+            variables: 0,
+            known_bytes,
+            assumptions: Vec::new(),
+            limits,
+        };
         graph.constant(0);
         graph.constant(1);
         graph
@@ -51,6 +61,10 @@ impl Graph {
 
     pub(crate) fn width(&self, id: Id) -> u32 {
         self.widths[id as usize].into()
+    }
+
+    pub(crate) fn latest_leaf(&self, id: Id) -> Id {
+        self.latest_leaves[id as usize]
     }
 
     pub(crate) fn value(&self, id: Id) -> Option<i128> {
@@ -119,6 +133,14 @@ impl Graph {
         let parts = if let Node::Sum(sum) = &node { 3 + sum.parts.len() } else { 0 };
         let (index, is_new) = self.nodes.insert_full(node);
         if is_new {
+            let mut latest_leaf = FALSE;
+            match &self.nodes[index] {
+                Node::Variable(_) | Node::Memory(_) => latest_leaf = index as Id,
+                node => node.for_each_operand(|operand| {
+                    latest_leaf = latest_leaf.max(self.latest_leaves[operand as usize]);
+                }),
+            }
+            self.latest_leaves.push(latest_leaf);
             self.bounds.push(bounds);
             self.widths.push(bit_length(bounds.high) as u8);
             self.limits.charge(NODE_BYTES + parts * size_of::<(Id, i128)>());

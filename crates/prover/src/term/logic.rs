@@ -147,6 +147,11 @@ impl Graph {
                 let low = (low + size - 1).div_euclid(size);
                 return self.within(part, Bounds { low, high: high.div_euclid(size) });
             }
+            Node::Sum(sum) if self.is_count(id) => {
+                if let Some(condition) = self.at_either_end(&sum, range) {
+                    return condition;
+                }
+            }
             Node::Slice { lowest: 0, count, .. } => {
                 let (base, offset) = self.base_and_offset(id, count);
                 if offset != 0 && base != id {

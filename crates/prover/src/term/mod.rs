@@ -3,6 +3,7 @@
 //! A term is simplified as it is made, and kept once. So two routines that are equal often end
 //! with the same terms, and nothing is left to solve.
 
+mod counts;
 pub(crate) mod graph;
 pub(crate) mod leaf;
 mod logic;
@@ -224,8 +225,15 @@ impl<'t> Term<'t> {
 
     /// Where two numbers differ.
     pub fn differs(self, other: Self) -> Self {
-        let bits = bit_length(self.bounds().high.max(other.bounds().high));
-        let are_equal = self.terms.make(|graph| graph.are_equal(self.id, other.id, bits.max(1)));
+        let bits = bit_length(self.bounds().high.max(other.bounds().high)).max(1);
+        let are_equal = self.terms.make(|graph| graph.are_equal(self.id, other.id, bits));
+        let are_counts = {
+            let graph = self.terms.graph.borrow();
+            graph.is_count(self.id) && graph.is_count(other.id)
+        };
+        if are_counts {
+            return !self.terms.make(|graph| graph.are_counts_equal(self.id, other.id, bits));
+        }
         // A solver does better with a bit at a time than with the carries of a difference.
         let is_simple = are_equal.constant().or(self.constant()).or(other.constant()).is_some();
         !if is_simple { are_equal } else { (self ^ other).is_zero() }
