@@ -32,7 +32,7 @@ pub(crate) struct Loaded {
 pub(crate) struct Project {
     pub(crate) path: PathBuf,
     pub(crate) options: Loading,
-    is_builtin: bool,
+    pub(crate) is_builtin: bool,
     /// Set if its files are those of a Git revision.
     revision: Option<Revision>,
     settings: Option<PathBuf>,
@@ -95,7 +95,7 @@ impl Project {
         Ok(image)
     }
 
-    fn image_quietly(&self) -> Result<Image> {
+    pub(crate) fn load_options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.assembler = self.assembler_options();
         options.load = self.options.load;
@@ -105,6 +105,11 @@ impl Project {
         options.possible_symbols.clone_from(&self.possible_symbols);
         options.is_bare = self.options.machine == Some(Model::Bare);
         options.times = Some(file_times);
+        options
+    }
+
+    fn image_quietly(&self) -> Result<Image> {
+        let options = self.load_options();
         let mut image = Image::load(&self.path, &options, self)?;
         if let Some(exec) = self.possible_exec {
             if image.contents.extents().iter().any(|at| at.contains(&exec.into())) {
@@ -163,12 +168,16 @@ impl Project {
 
     /// Boots another image, on a machine like a session's and with its input.
     pub(crate) fn start_like(&self, session: &Session, image: Image) -> Result<Session> {
-        let mut setup = self.setup(session.machine().model())?;
-        setup.ram = session.machine().ram_size();
-        let started = Session::start(&setup, image);
+        let started = Session::start(&self.setup_like(session)?, image);
         let mut started = started.with_context(|| self.path.display().to_string())?;
         started.play(session.script().clone());
         Ok(started)
+    }
+
+    pub(crate) fn setup_like(&self, session: &Session) -> Result<Setup> {
+        let mut setup = self.setup(session.machine().model())?;
+        setup.ram = session.machine().ram_size();
+        Ok(setup)
     }
 
     fn own_loader(&self) -> &dyn Loader {

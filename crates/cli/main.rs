@@ -10,6 +10,7 @@ mod debugger_files;
 mod files;
 mod interrupt;
 mod loading;
+mod optimize;
 mod outputs;
 mod picture;
 mod profile;
@@ -52,6 +53,8 @@ enum Command {
     Call(call::Arguments),
     /// Set routines' costs side by side, and see whether their results agree
     Compare(crate::compare::options::Arguments),
+    /// Find a faster version of a routine or a program, and prove that it does the same
+    Optimize(crate::optimize::options::Arguments),
     /// Print what a routine reads, writes and clobbers, and what its callers go on to use
     Contract(contract::Arguments),
     /// Step a program or one routine, forward and back
@@ -114,6 +117,7 @@ fn execute(command: Command) -> anyhow::Result<Outcome> {
         Command::Profile(arguments) => run::profile(&arguments),
         Command::Call(arguments) => call::call(&arguments),
         Command::Compare(arguments) => commands::compare::compare(&arguments),
+        Command::Optimize(arguments) => commands::optimize::optimize(&arguments),
         Command::Contract(arguments) => contract::contract(&arguments),
         Command::Debug(arguments) => debug::debug(&arguments),
         Command::Dap => commands::dap::dap(),

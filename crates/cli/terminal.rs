@@ -1,6 +1,6 @@
 //! Reports go to standard output, and everything else to standard error. Users' text stays text.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
@@ -13,7 +13,11 @@ static IS_UNREAD: AtomicBool = AtomicBool::new(false);
 
 /// Prints a report. A reader that has gone, such as `head`, is no error.
 pub(crate) fn report(text: &str) -> Result<()> {
-    match writeln!(io::stdout(), "{}", printable_lines(text)) {
+    check_written(writeln!(io::stdout(), "{}", printable_lines(text)))
+}
+
+fn check_written(result: io::Result<()>) -> Result<()> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
             IS_UNREAD.store(true, Ordering::Relaxed);
             Ok(())
@@ -23,6 +27,14 @@ pub(crate) fn report(text: &str) -> Result<()> {
                 "standard output: cannot write the report: {error}; check that its disk has room"
             )
         }),
+    }
+}
+
+/// Prints a file's own bytes, unless a terminal would act on them.
+pub(crate) fn report_bytes(bytes: &[u8]) -> Result<()> {
+    match io::stdout().is_terminal() {
+        true => report(&cyclescope_text::read_lines(bytes).join("\n")),
+        false => check_written(io::stdout().write_all(bytes)),
     }
 }
 

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use cyclescope_assembler::{Assembly, Segment};
-use cyclescope_image::OutputFormat;
+use cyclescope_image::{Contents, Format, OutputFormat};
 use cyclescope_machine::addresses::{self, indexes};
 use serde_json::json;
 
 use super::Outcome;
-use crate::arguments::{Assembling, Loading, one_of};
+use crate::arguments::{Assembling, Loading, address, one_of};
 use crate::loading::Project;
 use crate::outputs::{Replacing, check_outputs};
 use crate::protected::{self, Protected};
@@ -33,6 +33,15 @@ pub(crate) struct Arguments {
     /// Its format [default: from its extension, else the bytes alone, placed by their addresses]
     #[arg(long, ignore_case = true, value_parser = one_of(OutputFormat::ALL.iter().map(|&format| (format.name(), format))))]
     format: Option<OutputFormat>,
+    /// Take the source for a patch, and write this program with the patch laid over it
+    #[arg(long, value_name = "IMAGE", conflicts_with_all = ["list", "map", "json"])]
+    onto: Option<PathBuf>,
+    /// With --onto, take the image as raw bytes for this address
+    #[arg(long, value_name = "ADDR", value_parser = address, requires = "onto")]
+    load: Option<u16>,
+    /// With --onto, a map or listing of the image [default: any beside it] (repeatable)
+    #[arg(long, value_name = "FILE", requires = "onto")]
+    symbols: Vec<PathBuf>,
     /// Write a listing, with each line's cycles
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
@@ -51,6 +60,9 @@ pub(crate) struct Arguments {
 pub(crate) fn assemble(arguments: &Arguments) -> Result<Outcome> {
     let Arguments { output, list, map, .. } = arguments;
     let given = Loading { assembling: arguments.assembling.clone(), ..Loading::default() };
+    if let Some(image) = &arguments.onto {
+        return patch(arguments, image, given);
+    }
     let project = Project::open(&arguments.source, &given)?;
     let assembly = project.assembly()?;
     // With no output to keep, a file of equates can still give a map.
@@ -97,6 +109,39 @@ pub(crate) fn assemble(arguments: &Arguments) -> Result<Outcome> {
             "symbols": serde_json::Map::from_iter(symbols.map(|symbol| (symbol.name.clone(), symbol.value.into()))),
         }))?;
     }
+    Ok(Outcome::Fine)
+}
+
+fn patch(arguments: &Arguments, image: &Path, given: Loading) -> Result<Outcome> {
+    let Arguments { source, output, load, symbols, .. } = arguments;
+    let given =
+        Loading { patches: vec![source.clone()], load: *load, symbols: symbols.clone(), ..given };
+    let project = Project::open(image, &given)?;
+    let image = project.image()?;
+    check_outputs([output], &project.inputs(&image.files), &arguments.replacing)?;
+    let format = arguments.format.unwrap_or_else(|| OutputFormat::for_path(output));
+    let is_raw = matches!(image.format, Format::Raw | Format::Cartridge)
+        || matches!(image.contents, Contents::Cartridge(_));
+    if let Some(overlay) = image.overlays.first() {
+        bail!(
+            "{}: a cartridge cannot hold its bytes at ${:04X}; put them in the ROM with `org`",
+            source.display(),
+            overlay.address
+        );
+    } else if format == OutputFormat::Raw && arguments.format.is_none() && !is_raw {
+        bail!(
+            "{}: bare bytes would lose the program's addresses; name a .bin file, or give --format",
+            output.display()
+        );
+    } else if matches!(format, OutputFormat::Dragon | OutputFormat::Cassette) {
+        check_gaps(&image.segments, output)?;
+    }
+    let format = if is_raw && image.format != Format::Source && arguments.format.is_none() {
+        OutputFormat::Raw
+    } else {
+        format
+    };
+    files::write(output, &format.encode_image(&image, output)?)?;
     Ok(Outcome::Fine)
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod disasm;
 pub(crate) mod examples;
 pub(crate) mod info;
 pub(crate) mod man;
+pub(crate) mod optimize;
 pub(crate) mod run;
 
 /// How a command that met no error ended.

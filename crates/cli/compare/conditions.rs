@@ -10,7 +10,7 @@ use cyclescope_image::SymbolKind;
 use super::places::{self, MAX_NAMED};
 use cyclescope_compare::plan::Plan;
 
-pub(super) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) -> Vec<String> {
+pub(crate) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) -> Vec<String> {
     let found = &report.conditions;
     let mut lines = Vec::from_iter(moment(plan));
     lines.extend(interrupt(found.entry_kind).filter(|_| !plan.replay));

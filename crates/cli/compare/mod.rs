@@ -3,7 +3,7 @@
 pub(crate) mod builds;
 pub(crate) mod changed;
 mod changed_view;
-mod conditions;
+pub(crate) mod conditions;
 mod evidence;
 mod histogram;
 pub(crate) mod html;

@@ -22,36 +22,14 @@ pub(crate) struct Arguments {
     /// Compare one source with itself as it was at this Git revision, such as HEAD
     #[arg(long, value_name = "REV", allow_hyphen_values = true)]
     against: Option<String>,
-    /// Only what the image's callers may go on to read must agree
-    #[arg(long, conflicts_with = "output")]
-    live: bool,
-    /// The cycles between accesses to hardware must agree too
-    #[arg(long)]
-    timed: bool,
     /// Play two builds on the same input, and compare them each time that they reach this label
     #[arg(long, value_name = "LABEL", conflicts_with_all = ["replay", "vary", "method", "samples", "seed", "paths"])]
     lockstep: Option<String>,
     /// In lockstep, give the second build the first's value here, such as a random seed (repeatable)
     #[arg(long, value_name = "PLACE", requires = "lockstep")]
     pin: Vec<String>,
-    /// Set a register, flag or memory before each call (repeatable)
-    #[arg(long, value_name = "PLACE=EXPR")]
-    set: Vec<String>,
-    /// An input: all its values, a range of them, or one (repeatable)
-    #[arg(long, value_name = "PLACE[=LOW..=HIGH]")]
-    vary: Vec<String>,
-    /// What must agree [default: every register, flag and write] (repeatable)
-    #[arg(long, value_name = "PLACE")]
-    output: Vec<String>,
-    /// What need not agree: a place, or `hardware` (repeatable)
-    #[arg(long, value_name = "PLACE")]
-    ignore: Vec<String>,
-    /// Use only inputs for which this holds at the entry (repeatable)
-    #[arg(long, value_name = "EXPR")]
-    assume: Vec<String>,
-    /// Whether what nothing sets is an input [default: free, but fixed with --after, --state or --replay]
-    #[arg(long, value_parser = one_of(OTHERS), ignore_case = true)]
-    others: Option<Others>,
+    #[command(flatten)]
+    question: Question,
     /// How to choose inputs [default: auto, which sweeps up to 2^24, then tries a proof, then samples]
     #[arg(long, value_parser = one_of(METHODS), ignore_case = true)]
     method: Option<Wanted>,
@@ -93,6 +71,61 @@ pub(crate) struct Arguments {
     pub(crate) loading: Loading,
 }
 
+/// The options that say which inputs count, and what must agree.
+#[derive(Args)]
+pub(crate) struct Question {
+    /// Set a register, flag or memory before each call (repeatable)
+    #[arg(long, value_name = "PLACE=EXPR")]
+    set: Vec<String>,
+    /// An input: all its values, a range of them, or one (repeatable)
+    #[arg(long, value_name = "PLACE[=LOW..=HIGH]")]
+    vary: Vec<String>,
+    /// What must agree [default: every register, flag and write] (repeatable)
+    #[arg(long, value_name = "PLACE")]
+    output: Vec<String>,
+    /// What need not agree: a place, or `hardware` (repeatable)
+    #[arg(long, value_name = "PLACE")]
+    ignore: Vec<String>,
+    /// Use only inputs for which this holds at the entry (repeatable)
+    #[arg(long, value_name = "EXPR")]
+    assume: Vec<String>,
+    /// Whether what nothing sets is an input [default: free, but fixed with --after, --state or --replay]
+    #[arg(long, value_parser = one_of(OTHERS), ignore_case = true)]
+    others: Option<Others>,
+    /// Only what the image's callers may go on to read must agree
+    #[arg(long, conflicts_with = "output")]
+    live: bool,
+    /// The cycles between accesses to hardware must agree too
+    #[arg(long)]
+    timed: bool,
+}
+
+impl Question {
+    pub(crate) fn add_to(&self, plan: &mut Plan) {
+        plan.set.extend(written("--set", &self.set));
+        plan.ignore.extend(written("--ignore", &self.ignore));
+        plan.assume.extend(written("--assume", &self.assume));
+        for name in written("--output", &self.output) {
+            plan.outputs.push(Port { place: Some(name.clone()), name, values: None });
+        }
+        for vary in written("--vary", &self.vary) {
+            let part =
+                |text: &str| Written { text: text.trim().to_owned(), origin: vary.origin.clone() };
+            let (name, values) = match vary.text.split_once('=') {
+                Some((name, range)) => (part(name), Some(part(range))),
+                None => (vary, None),
+            };
+            match plan.inputs.iter_mut().find(|input| input.name.text == name.text) {
+                Some(known) => known.values = values,
+                None => plan.inputs.push(Port { place: Some(name.clone()), name, values }),
+            }
+        }
+        plan.others = self.others.or(plan.others);
+        plan.live |= self.live;
+        plan.timed |= self.timed;
+    }
+}
+
 impl Arguments {
     /// Whether it names builds, with no routine in them. Its plan then has no routines.
     pub(crate) fn names_whole_programs(&self) -> bool {
@@ -121,30 +154,10 @@ impl Arguments {
             };
             let old = Routine::new(Revision::label(revision, &new.image), new.entry.clone());
             plan.routines.insert(0, old);
-            plan.live = self.output.is_empty();
+            plan.live = self.question.output.is_empty();
         }
-        plan.set.extend(written("--set", &self.set));
-        plan.ignore.extend(written("--ignore", &self.ignore));
-        plan.assume.extend(written("--assume", &self.assume));
-        for name in written("--output", &self.output) {
-            plan.outputs.push(Port { place: Some(name.clone()), name, values: None });
-        }
-        for vary in written("--vary", &self.vary) {
-            let part =
-                |text: &str| Written { text: text.trim().to_owned(), origin: vary.origin.clone() };
-            let (name, values) = match vary.text.split_once('=') {
-                Some((name, range)) => (part(name), Some(part(range))),
-                None => (vary, None),
-            };
-            match plan.inputs.iter_mut().find(|input| input.name.text == name.text) {
-                Some(known) => known.values = values,
-                None => plan.inputs.push(Port { place: Some(name.clone()), name, values }),
-            }
-        }
+        self.question.add_to(&mut plan);
         plan.method = self.method.or(plan.method);
-        plan.others = self.others.or(plan.others);
-        plan.live |= self.live;
-        plan.timed |= self.timed;
         plan.against = self.against.clone();
         plan.lockstep = written("--lockstep", self.lockstep.as_slice()).pop();
         plan.pins = written("--pin", &self.pin);
@@ -156,24 +169,28 @@ impl Arguments {
         plan.max_cycles = self.max_cycles.or(plan.max_cycles);
         plan.replay |= self.replay;
         plan.frames = self.frames.or(plan.frames);
-        let Starting { state, input, after } = self.starting.clone();
-        let (input, after) = (input.or(plan.start.input), after.or(plan.start.after));
-        plan.start = Start { state, input, after };
+        add_start(&mut plan, &self.starting);
         Ok(plan)
     }
 }
 
+pub(crate) fn add_start(plan: &mut Plan, starting: &Starting) {
+    let Starting { state, input, after } = starting.clone();
+    let (input, after) = (input.or(plan.start.input.take()), after.or(plan.start.after.take()));
+    plan.start = Start { state, input, after };
+}
+
 /// The options that give a plan's start.
-pub(super) fn starting(plan: &Plan) -> Starting {
+pub(crate) fn starting(plan: &Plan) -> Starting {
     let Start { state, input, after } = plan.start.clone();
     Starting { state, input, after }
 }
 
-fn is_spec(word: &str) -> bool {
+pub(crate) fn is_spec(word: &str) -> bool {
     word.to_ascii_lowercase().ends_with(".toml")
 }
 
-fn read_spec(path: &Path) -> Result<Plan> {
+pub(crate) fn read_spec(path: &Path) -> Result<Plan> {
     let is_built_in =
         |name: &str, beside: &Path| !beside.is_file() && Example::named(Path::new(name)).is_some();
     Ok(Plan::from_spec(path, &files::read(path)?, &is_built_in)?)
@@ -184,7 +201,7 @@ fn written(option: &str, texts: &[String]) -> Vec<Written> {
     texts.iter().map(one).collect()
 }
 
-fn routine(word: &str) -> Result<Routine> {
+pub(crate) fn routine(word: &str) -> Result<Routine> {
     let (image, entry) = split_routine(word)?;
     Ok(Routine::new(image.to_owned(), Written { text: entry.to_owned(), origin: word.to_owned() }))
 }

@@ -124,6 +124,11 @@ impl Contender {
         }
     }
 
+    /// The same call, in another build with the same layout.
+    pub fn in_session(&self, name: String, session: Session) -> Self {
+        Self { name, session, outline: OnceLock::new(), ..self.clone() }
+    }
+
     /// Where a byte lies in the routine's own build.
     pub fn real_address(&self, address: u16) -> u16 {
         self.real_addresses.get(&address).copied().unwrap_or(address)

@@ -43,6 +43,7 @@ mod random;
 mod replay;
 mod report;
 mod run;
+mod sampler;
 mod sets;
 mod shrink;
 mod sweep;
@@ -61,3 +62,4 @@ pub use report::{
     Conditions, Cost, Difference, Fault, Finding, FoundInputs, HardwareAccess, Interval, Method,
     Path, Pointer, Report, TimingChange, Value,
 };
+pub use sampler::{Sample, Sampler, Surroundings};

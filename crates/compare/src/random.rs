@@ -34,6 +34,10 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        (self.next() % count as u64) as usize
+    }
+
     fn within(&mut self, range: &RangeInclusive<i128>) -> i128 {
         let span = (range.end() - range.start()) as u128;
         let mask = u128::MAX.checked_shr(span.leading_zeros()).unwrap_or(0);

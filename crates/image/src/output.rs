@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use cyclescope_assembler::Assembly;
+use cyclescope_assembler::{Assembly, Segment};
 
-use crate::ImageError;
 use crate::file_name::extension;
 use crate::formats::{Program, cassette, decb, dragon, records};
+use crate::image::{extent, flatten};
+use crate::{Contents, Image, ImageError};
 
 /// A kind of file that an assembly can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,14 +59,46 @@ impl OutputFormat {
     /// The contents of the file that will be saved at `path`.
     pub fn encode(self, assembly: &Assembly, path: &Path) -> Result<Vec<u8>, ImageError> {
         let program = Program { segments: assembly.segments().to_vec(), exec: assembly.entry() };
+        if self == Self::Raw { Ok(assembly.raw()) } else { self.encode_program(&program, path) }
+    }
+
+    /// The same for an image, with any patches laid into its segments.
+    pub fn encode_image(self, image: &Image, path: &Path) -> Result<Vec<u8>, ImageError> {
+        let memory = image.contents.memory();
+        let loaded =
+            Vec::from_iter((0..=0xFFFF).zip(memory).filter_map(|(at, byte)| Some((at, byte?))));
+        let runs = loaded.chunk_by(|left, right| left.0 + 1 == right.0);
+        let segment = |run: &[(u16, u8)]| Segment {
+            address: run[0].0,
+            bytes: run.iter().map(|own| own.1).collect(),
+        };
+        let mut segments = Vec::from_iter(runs.map(segment));
+        // A loader may start the program by what it stores last.
+        let turn = |own: &Segment| {
+            image.segments.iter().position(|old| extent(own).contains(&old.address.into()))
+        };
+        segments.sort_by_key(turn);
+        match &image.contents {
+            Contents::Cartridge(rom) if self == Self::Raw => Ok(rom.clone()),
+            _ => self.encode_program(
+                &Program { segments, exec: image.exec.or(Some(image.entry)) },
+                path,
+            ),
+        }
+    }
+
+    fn encode_program(self, program: &Program, path: &Path) -> Result<Vec<u8>, ImageError> {
         Ok(match self {
-            Self::Raw => assembly.raw(),
-            Self::Decb => decb::write(&program),
-            Self::Dragon => dragon::write(&program).map_err(|fault| fault.in_file(path))?,
-            Self::Srec => records::write_srec(&program).into_bytes(),
-            Self::IntelHex => records::write_intel_hex(&program).into_bytes(),
+            Self::Raw => {
+                let origin = program.segments.iter().map(|own| own.address).min().unwrap_or(0);
+                flatten(&program.segments, origin.into(), 0xFF)
+            }
+            Self::Decb => decb::write(program),
+            Self::Dragon => dragon::write(program).map_err(|fault| fault.in_file(path))?,
+            Self::Srec => records::write_srec(program).into_bytes(),
+            Self::IntelHex => records::write_intel_hex(program).into_bytes(),
             Self::Cassette => {
-                cassette::write(&program, &path.file_stem().unwrap_or_default().to_string_lossy())
+                cassette::write(program, &path.file_stem().unwrap_or_default().to_string_lossy())
             }
         })
     }

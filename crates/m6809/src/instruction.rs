@@ -113,36 +113,59 @@ impl Indexed {
         }
     }
 
-    /// The postbyte, and any offset.
-    fn encode(self) -> Option<Vec<u8>> {
+    /// Appends the postbyte, and any offset.
+    fn encode(self, bytes: &mut Vec<u8>) -> Option<()> {
         let register = (self.register as u8).checked_sub(Register::X as u8)? << 5;
-        let byte = |offset: i16| vec![offset as u8];
-        let word = |offset: i16| offset.to_be_bytes().to_vec();
         let (form, offset) = match self.form {
             IndexForm::Offset { offset, bits: 5 } => {
-                return Some(vec![register | offset as u8 & 0x1F]);
+                bytes.push(register | offset as u8 & 0x1F);
+                return Some(());
             }
-            IndexForm::Step(step @ 1..) => (step.unsigned_abs() - 1, Vec::new()),
-            IndexForm::Step(step) => (step.unsigned_abs() + 1, Vec::new()),
-            IndexForm::Plain => (0x4, Vec::new()),
-            IndexForm::Accumulator(Register::B) => (0x5, Vec::new()),
-            IndexForm::Accumulator(Register::A) => (0x6, Vec::new()),
-            IndexForm::Accumulator(_) => (0xB, Vec::new()),
-            IndexForm::Offset { offset, bits: 8 } => (0x8, byte(offset)),
-            IndexForm::Offset { offset, .. } => (0x9, word(offset)),
-            IndexForm::FromPc { offset, is_long: false } => (0xC, byte(offset)),
-            IndexForm::FromPc { offset, is_long: true } => (0xD, word(offset)),
-            IndexForm::Absolute(address) => (0xF, word(address.cast_signed())),
+            IndexForm::Step(step @ 1..) => (step.unsigned_abs() - 1, 0),
+            IndexForm::Step(step) => (step.unsigned_abs() + 1, 0),
+            IndexForm::Plain => (0x4, 0),
+            IndexForm::Accumulator(Register::B) => (0x5, 0),
+            IndexForm::Accumulator(Register::A) => (0x6, 0),
+            IndexForm::Accumulator(_) => (0xB, 0),
+            IndexForm::Offset { offset, bits: 8 } => (0x8, offset),
+            IndexForm::Offset { offset, .. } => (0x9, offset),
+            IndexForm::FromPc { offset, is_long: false } => (0xC, offset),
+            IndexForm::FromPc { offset, is_long: true } => (0xD, offset),
+            IndexForm::Absolute(address) => (0xF, address.cast_signed()),
             IndexForm::Undefined => return None,
         };
-        let postbyte = 0x80 | register | u8::from(self.is_indirect) << 4 | form;
-        Some([vec![postbyte], offset].concat())
+        bytes.push(0x80 | register | u8::from(self.is_indirect) << 4 | form);
+        bytes.extend(&offset.to_be_bytes()[2 - usize::from(self.offset_bytes())..]);
+        Some(())
+    }
+
+    /// How many bytes follow the postbyte.
+    fn offset_bytes(self) -> u8 {
+        match self.form {
+            IndexForm::Offset { bits, .. } => bits / 8,
+            IndexForm::FromPc { is_long, .. } => 1 + u8::from(is_long),
+            IndexForm::Absolute(_) => 2,
+            _ => 0,
+        }
     }
 }
 
 impl Instruction {
     /// The most bytes that [`Self::decode`] reads.
     pub const MAX_LENGTH: usize = MAX_PREFIXES + 4;
+
+    /// An instruction at address 0. The operand must suit the opcode's mode.
+    #[inline]
+    pub fn new(opcode: Opcode, operand: Operand) -> Self {
+        let operand_bytes = match (opcode.mode(), operand) {
+            (_, Operand::Indexed(indexed)) => 1 + indexed.offset_bytes(),
+            (Mode::Inherent, _) => 0,
+            (Mode::Immediate16 | Mode::Extended | Mode::Relative16, _) => 2,
+            _ => 1,
+        };
+        let length = 1 + u8::from(opcode.code() > 0xFF) + operand_bytes;
+        Self { address: 0, length, opcode, operand, is_documented: opcode.mnemonic().is_some() }
+    }
 
     /// Decodes the instruction at the start of `bytes`, which lie at `address`. Returns `None` if
     /// the bytes end too soon, or start with more than four prefixes.
@@ -168,8 +191,16 @@ impl Instruction {
     /// The instruction's bytes. An undocumented encoding may come out as another with the same
     /// effect. Returns `None` for [`IndexForm::Undefined`].
     pub fn encode(&self) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.append_to(&mut bytes).map(|()| bytes)
+    }
+
+    /// Like [`Self::encode`], at the end of some other bytes.
+    #[inline]
+    pub fn append_to(&self, bytes: &mut Vec<u8>) -> Option<()> {
         let [prefix, code] = self.opcode.code().to_be_bytes();
-        let mut bytes = if prefix == 0 { vec![code] } else { vec![prefix, code] };
+        bytes.extend((prefix != 0).then_some(prefix));
+        bytes.push(code);
         match self.operand {
             Operand::None => {}
             Operand::Byte(byte)
@@ -181,9 +212,9 @@ impl Instruction {
                 bytes.push(offset as u8)
             }
             Operand::Branch(offset) => bytes.extend(offset.to_be_bytes()),
-            Operand::Indexed(indexed) => bytes.extend(indexed.encode()?),
+            Operand::Indexed(indexed) => indexed.encode(bytes)?,
         }
-        Some(bytes)
+        Some(())
     }
 
     /// What it does.

@@ -3,7 +3,7 @@
 use crate::Register;
 
 /// A function of an accumulator and a byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the data sheet's mnemonics")]
 pub enum Binary {
     Adc,
@@ -19,7 +19,7 @@ pub enum Binary {
 }
 
 /// A function of one byte, in an accumulator or in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the data sheet's mnemonics")]
 pub enum Unary {
     Asl,
@@ -42,7 +42,7 @@ pub enum Unary {
 }
 
 /// What an instruction does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are the data sheet's mnemonics")]
 pub enum Operation {
     Binary(Binary, Register),

@@ -14,11 +14,13 @@
 //! assert_eq!(closest("drwa", ["Clear", "Draw"]), Some("Draw"));
 //! ```
 
+mod edit;
 mod print;
 mod read;
 mod suggest;
 mod toml_file;
 
+pub use edit::replace_lines;
 pub use print::{is_terminal_control, printable, printable_json};
 pub use read::{characters, decode, is_utf16, lines, read_bytes, read_lines, split_line};
 pub use suggest::{choose, closest};
