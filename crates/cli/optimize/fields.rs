@@ -10,9 +10,9 @@ use cyclescope_runner::Session;
 
 use crate::interrupt::{self, Interrupted};
 
-const MAX_ROUTINES: usize = 20;
+const MAX_ROUTINES: usize = 48;
 /// A routine is passed over if its own cycles are less than one in this many of all the work.
-const SMALLEST_SHARE: u64 = 200;
+const SMALLEST_SHARE: u64 = 500;
 
 /// The cycles of work in a field. Waiting is left out, and so is the start-up.
 #[derive(Clone, Copy)]

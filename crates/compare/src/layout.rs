@@ -53,7 +53,12 @@ impl Layout {
                 None if has_ram && is_all_set => {
                     constants::code_alone(image, &memory, &loaded, &entries)
                 }
-                None if has_ram => constants::roles(image, &memory, &loaded, &entries),
+                None if has_ram => crate::roles::roles(
+                    contender.session.shared_image(),
+                    &memory,
+                    &loaded,
+                    &entries,
+                ),
                 None => Roles { code: AddressSet::default(), variables: AddressSet::default() },
             };
             roles.variables.extend(changed_since_loading(image, &memory));

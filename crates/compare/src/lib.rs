@@ -42,6 +42,7 @@ mod question;
 mod random;
 mod replay;
 mod report;
+mod roles;
 mod run;
 mod sampler;
 mod sets;

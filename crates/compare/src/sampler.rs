@@ -22,7 +22,7 @@ const FRAME_BYTES: u16 = 12;
 pub struct Sample {
     /// The registers at the entry.
     pub entry: Registers,
-    /// The bytes that were set, and the values of the unset ones that were read.
+    /// The bytes that were set, and the values of the unset ones that it or its parent read.
     pub bytes: Vec<(UnsetByte, u8)>,
     /// The registers at the end.
     pub end: Registers,
@@ -32,6 +32,8 @@ pub struct Sample {
     pub uncompared: Vec<u16>,
     /// The lowest that S has been.
     pub lowest_s: u16,
+    /// What the call took.
+    pub cycles: u64,
     case: Case,
 }
 
@@ -135,8 +137,8 @@ impl Sampler<'_> {
         Some(sample)
     }
 
-    /// A sample with a few bytes changed, often to one of `words` or near it. Of the inputs at a
-    /// fixed address, only those that `is_read` are changed.
+    /// A sample with a few bytes changed, often to one of `words` or near it. Of the bytes in
+    /// memory, only those that `is_read` are changed.
     pub fn vary(
         &mut self,
         seed: u64,
@@ -146,7 +148,7 @@ impl Sampler<'_> {
     ) -> Option<Sample> {
         let (mut random, mut case) = (Random::new(seed, 0), sample.case.clone());
         let slots = self.slots(&case, is_read);
-        for _ in 0..1 + random.below(3) {
+        for _ in 0..=random.below(3).min(random.below(4)) {
             let (at, other) = (random.below(slots.len()), random.below(slots.len()));
             let next = |at: usize| slots[(at + 1) % slots.len()];
             let word = match random.below(5) {
@@ -163,14 +165,20 @@ impl Sampler<'_> {
                     self.set(&mut case, slots[at], high);
                     self.set(&mut case, next(at), low);
                 }
-                4 | 5 => {
-                    let flipped = slots[at].get(&case) ^ 1 << random.below(8);
-                    self.set(&mut case, slots[at], flipped);
+                // Two bytes that are compared stay equal if the same bit flips in both.
+                count @ 4..=7 => {
+                    let bit = 1 << random.below(8);
+                    for slot in [slots[at], slots[other]].into_iter().take(1 + count % 2) {
+                        let flipped = slot.get(&case) ^ bit;
+                        self.set(&mut case, slot, flipped);
+                    }
                 }
                 _ => self.set(&mut case, slots[at], low),
             }
         }
-        self.sample(&case, Draw::Uniform(random.next()))
+        let mut sample = self.sample(&case, Draw::Uniform(random.next()))?;
+        sample.bytes.splice(..0, case.bytes);
+        Some(sample)
     }
 
     fn slots(&self, case: &Case, is_read: &dyn Fn(u16) -> bool) -> Vec<Slot> {
@@ -186,7 +194,9 @@ impl Sampler<'_> {
             let offsets = (0..length).filter(matters).filter(|_| span > 1);
             slots.extend(offsets.map(|at| Slot::Input { index, shift: 8 * (length - 1 - at) }));
         }
-        slots.extend((0..case.bytes.len()).map(Slot::Unset));
+        let matters =
+            |&index: &usize| !matches!(case.bytes[index].0, UnsetByte::Memory(at) if !is_read(at));
+        slots.extend((0..case.bytes.len()).filter(matters).map(Slot::Unset));
         slots
     }
 
@@ -209,7 +219,8 @@ impl Sampler<'_> {
         if !trial.is_counted || tally.findings(0).next().is_some() {
             return None;
         }
-        let (case, caller) = (self.judge.whole_case(case, draw), &mut self.judge.callers[0]);
+        let case = Case { inputs: case.inputs.clone(), bytes: self.judge.touched_bytes() };
+        let caller = &mut self.judge.callers[0];
         let exit =
             if let CallEnding::Exited(index) = caller.end.ending() { Some(index) } else { None };
         let unread = self.question.comparison.unread_after(exit);
@@ -229,14 +240,23 @@ impl Sampler<'_> {
                 || unread.is_some_and(|own| own.memory.contains(address))
         };
         let uncompared = caller.writes().filter(is_uncompared).collect();
-        let (end, lowest_s) = (caller.flat.registers, caller.end.lowest_s);
+        let (end, lowest_s, cycles) = (caller.flat.registers, caller.end.lowest_s, caller.cycles);
 
         caller.enter(&case, draw).ok()?;
         let frame = (caller.entry.s..=0xFFFF).take(FRAME_BYTES.into());
         let set = caller.flat.log.set.iter().copied().chain(frame);
         let set = set.map(|at| (UnsetByte::Memory(at), caller.flat.peek_unlogged(at)));
         let bytes = case.bytes.iter().copied().chain(set).collect();
-        Some(Sample { entry: caller.entry, bytes, end, compared, uncompared, lowest_s, case })
+        Some(Sample {
+            entry: caller.entry,
+            bytes,
+            end,
+            compared,
+            uncompared,
+            lowest_s,
+            cycles,
+            case,
+        })
     }
 }
 

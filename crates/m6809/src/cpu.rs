@@ -94,6 +94,7 @@ macro_rules! dispatch {
 
 impl Cpu {
     /// A running CPU with these registers. It ignores NMI until the program loads S.
+    #[inline]
     pub fn new(registers: Registers) -> Self {
         Self { registers, ..Self::default() }
     }

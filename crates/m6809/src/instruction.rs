@@ -140,6 +140,7 @@ impl Indexed {
     }
 
     /// How many bytes follow the postbyte.
+    #[inline]
     fn offset_bytes(self) -> u8 {
         match self.form {
             IndexForm::Offset { bits, .. } => bits / 8,

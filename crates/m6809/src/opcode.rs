@@ -38,22 +38,26 @@ pub struct Opcode {
 
 impl Opcode {
     /// The opcode, with its prefix (if any) in the high byte.
+    #[inline]
     pub fn code(self) -> u16 {
         self.code
     }
 
     /// The mnemonic in lower case, or `None` if the opcode is undocumented. Of two synonyms
     /// this is `asl` (for `lsl`), `bcc` (for `bhs`) and `bcs` (for `blo`).
+    #[inline]
     pub fn mnemonic(self) -> Option<&'static str> {
         self.mnemonic
     }
 
     /// What it does.
+    #[inline]
     pub fn operation(self) -> Operation {
         self.operation
     }
 
     /// The addressing mode.
+    #[inline]
     pub fn mode(self) -> Mode {
         self.mode
     }

@@ -20,7 +20,7 @@ use crate::read::references::references;
 use crate::read::room::room;
 use crate::read::subject::Subject;
 use crate::source::listing::Listing;
-use crate::testing::suite::{MAX_CYCLES, Suite};
+use crate::testing::suite::{MAX_CYCLES, Suite, Wish};
 
 pub(crate) struct Prepared {
     pub(crate) task: Task,
@@ -130,7 +130,12 @@ pub(crate) fn prepare(
         );
         let count = suite.trials.len();
         let gathered = comparison.with_sampler(|sampler| {
-            suite.gather(&task, sampler, (&named, &report.found), (index == 0, true), &mut random)
+            suite.gather(
+                &task,
+                sampler,
+                Wish { named: &named, found: &report.found, rival: None, is_own_entry: index == 0 },
+                &mut random,
+            )
         });
         if gathered.is_err() || suite.trials.len() == count {
             return Err("it does something that the optimizer cannot follow, such as reading its own return address".into());

@@ -18,8 +18,9 @@ use crate::effort::{Costs, Effort, Improvement, Outcome, Progress};
 use crate::prepare::{Prepared, baseline, needs_its_time, prepare};
 use crate::program::Program;
 use crate::proof::{Judge, Rejection};
+use crate::rules::deeds::REMOVED;
 use crate::steps::step_lines;
-use crate::testing::suite::Suite;
+use crate::testing::suite::{Suite, Wish};
 use crate::testing::tester::{Tester, score};
 use crate::tidy::tested;
 use crate::walker::{Find, Round, Walker, recheck};
@@ -32,6 +33,9 @@ const PATIENCE_PER_SECOND: f64 = 3.5;
 const QUICK_CYCLES: u64 = 300;
 /// After this many proofs that ran out of time, the search ends.
 const MAX_UNPROVED: usize = 3;
+/// How many mistakes a rule may then make before it is banned. Otherwise it may make none.
+const QUICK_MISTAKES: usize = 5;
+const MAX_FINDS: usize = 40;
 
 struct Search<'a, 'p> {
     judge: Judge<'a, 'p>,
@@ -45,6 +49,8 @@ struct Search<'a, 'p> {
     /// The routines that have had their proof, whatever came of it.
     judged: Vec<Routine>,
     proved: Option<Proved>,
+    /// For each counterexample, the number of the rule that it showed to be wrong.
+    blamed: Vec<usize>,
     /// Why the proofs that failed for another reason than a difference did.
     failures: Vec<String>,
     /// Why what follows the routine has to stay in place.
@@ -132,15 +138,11 @@ impl<'a, 'p> Search<'a, 'p> {
                 routine,
                 figures,
                 steps: vec![("shortened jumps and branches".into(), saved)],
+                history: Vec::new(),
             };
             let (routine, _) = tested(task.original.clone(), &mut tester)?;
             let figures = tester.confirm(&routine)?;
-            start.take_step(
-                routine,
-                figures,
-                "removed instructions whose results are not needed".into(),
-                task.goal,
-            );
+            start.take_step(routine, figures, (REMOVED.into(), None), task.goal);
             Some(start)
         };
         // Liveness can be misled, by code that looks at its caller's frame.
@@ -165,6 +167,7 @@ impl<'a, 'p> Search<'a, 'p> {
             finds,
             judged,
             proved: None,
+            blamed: Vec::new(),
             failures,
             cannot_move: None,
             slowest_proof,
@@ -175,7 +178,7 @@ impl<'a, 'p> Search<'a, 'p> {
     fn run(&mut self, start: Duration, progress: &dyn Fn(Progress)) {
         let Effort { clock, is_cancelled, time_limit, goal, .. } = *self.judge.effort;
         let patience = (PATIENCE_PER_SECOND * time_limit.as_secs_f64()).ceil() as u64;
-        let (end, mut last_gain, mut next_proof) = (start + time_limit, 0, 1);
+        let (end, mut last_gain, mut next_proof) = (start + time_limit, 0, 4);
         for round in 0.. {
             let figures = [Some(&self.before), self.proved.as_ref().map(|own| &own.after)]
                 .map(|own| own.unwrap_or(&self.before).of_goal(goal));
@@ -201,7 +204,13 @@ impl<'a, 'p> Search<'a, 'p> {
             if let Some((candidate, verdict)) = due.zip(verdict) {
                 let is_wrong = matches!(verdict, Err(Rejection::Wrong(..)));
                 next_proof = round
-                    + if is_wrong || self.before.worst < QUICK_CYCLES { 1 } else { 2 + round };
+                    + if self.before.worst < QUICK_CYCLES {
+                        1
+                    } else if is_wrong {
+                        3
+                    } else {
+                        8 + round
+                    };
                 self.take_verdict(candidate, verdict);
             }
         }
@@ -264,7 +273,8 @@ impl<'a, 'p> Search<'a, 'p> {
             suite: &self.suite,
             start: &self.start,
             best: self.finds.last(),
-            work: ROUND_WORK,
+            work: ROUND_WORK
+                * if due.is_some() && self.before.worst >= QUICK_CYCLES { 4 } else { 1 },
             should_stop: &should_stop,
         };
         let verdict = rayon::in_place_scope(|scope| {
@@ -299,7 +309,8 @@ impl<'a, 'p> Search<'a, 'p> {
                 self.take_proof(candidate, growth, contents, comparison, report)
             }
             Err(Rejection::Wrong(index, case, found)) => {
-                self.add_trials(index, case, &found);
+                self.add_trials(index, case, &found, &candidate.routine);
+                self.blame(&candidate);
                 self.finds.retain(|own| own.candidate().routine != candidate.routine);
             }
             Err(Rejection::CannotMove(cause)) => {
@@ -335,7 +346,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let after = Costs { bytes: self.before.bytes.saturating_add_signed(growth), ..after };
         let slowest =
             report.costs[1].worst.clone().filter(|own| own.0 > candidate.figures.worst.into());
-        let found = report.found.clone();
+        let (found, routine) = (report.found.clone(), candidate.routine.clone());
         let rank =
             |own: &Costs| (own.of_goal(goal), score(goal, own.worst as u32, own.mean, own.bytes));
         let before = Costs { bytes: self.before.bytes, ..before };
@@ -354,14 +365,31 @@ impl<'a, 'p> Search<'a, 'p> {
             });
         }
         if let Some((_, case)) = slowest {
-            self.add_trials(0, case, &found);
+            self.add_trials(0, case, &found, &routine);
         }
     }
 
-    fn add_trials(&mut self, comparison: usize, case: Case, found: &FoundInputs) {
+    /// Bans the rule that made a candidate wrong, if its mistakes are costing too many proofs.
+    fn blame(&mut self, candidate: &Candidate) {
+        let mut tester = Tester::new(&self.task, &self.suite, self.suite.few.clone());
+        let first_wrong = candidate.history.iter().find(|own| tester.try_quickly(&own.1).is_none());
+        let Some(&(Some(maker), _)) = first_wrong else { return };
+        self.blamed.push(maker);
+        let allowed = if self.before.worst < QUICK_CYCLES { QUICK_MISTAKES } else { 0 };
+        if self.blamed.iter().filter(|&&own| own == maker).count() > allowed {
+            self.task.banned.push(maker);
+        }
+    }
+
+    fn add_trials(&mut self, comparison: usize, case: Case, found: &FoundInputs, rival: &Routine) {
         let Self { judge, task, suite, random, .. } = self;
         let gather = |sampler: &mut cyclescope_compare::Sampler| {
-            suite.gather(task, sampler, (&[case], found), (comparison == 0, false), random)
+            suite.gather(
+                task,
+                sampler,
+                Wish { named: &[case], found, rival: Some(rival), is_own_entry: comparison == 0 },
+                random,
+            )
         };
         if judge.comparisons[comparison].with_sampler(gather).is_ok() {
             self.task.live_at_return |= self.suite.compared();
@@ -378,8 +406,10 @@ impl<'a, 'p> Search<'a, 'p> {
             while find.trail.pop_if(|own| own.figures.excess > 0).is_some() {}
         }
         self.finds.retain(|own| !own.trail.is_empty());
+        self.finds.drain(..self.finds.len().saturating_sub(MAX_FINDS));
         self.finds.sort_by_key(|own| std::cmp::Reverse(own.candidate().figures.score));
         self.finds.dedup_by(|left, right| left.candidate().routine == right.candidate().routine);
+        while self.finds.pop_if(|own| !tester.passes(&own.candidate().routine, true)).is_some() {}
         for candidate in [Some(&mut self.start), self.proved.as_mut().map(|own| &mut own.candidate)]
             .into_iter()
             .flatten()

@@ -58,6 +58,13 @@ impl Stretch {
         };
         for line in own {
             match line.target().filter(|&label| !stretch.range.contains(&view.index_of(label))) {
+                Some(label)
+                    if (stretch.range.end
+                        ..view.instruction_from(stretch.range.end.min(view.lines.len() - 1)))
+                        .contains(&view.index_of(label)) =>
+                {
+                    stretch.lines.push(line.with_arg(Arg::Extended(first_exit.into())));
+                }
                 Some(label) => {
                     stretch.exits.extend((!stretch.exits.contains(&label)).then_some(label));
                     let number = stretch.exits.iter().position(|&own| own == label)? as u16 + 1;
@@ -140,9 +147,21 @@ impl Stretch {
             .map(|own| Arg::Extended(own.into()))
     }
 
+    pub(crate) fn always_falls_through(&self) -> bool {
+        self.trials.iter().all(|trial| trial.end.pc == self.first_exit)
+    }
+
     /// Whether every trial leaves it at its end, and has written nothing.
     pub(crate) fn only_computes(&self) -> bool {
-        self.trials.iter().all(|trial| trial.end.pc == self.first_exit && trial.results.is_empty())
+        self.always_falls_through() && self.trials.iter().all(|trial| trial.results.is_empty())
+    }
+
+    pub(crate) fn is_passed_by(&mut self, lines: &[Line], tester: &mut Tester) -> bool {
+        self.load(lines, tester).is_some()
+            && self.trials.iter().all(|trial| {
+                tester.sandbox.run(trial, 2 * trial.cycles + 200, None);
+                tester.sandbox.errors(trial) == 0
+            })
     }
 
     /// The routine with other lines in its place.

@@ -4,11 +4,12 @@ use cyclescope_m6809::Register;
 
 use crate::candidate::Candidate;
 use crate::code::clean::clean;
+use crate::code::line::Line;
 use crate::code::routine::Routine;
 use crate::rules::deeds::STEPS_FOLDED;
-use crate::rules::edit::{Deed, Edit};
+use crate::rules::edit::Edit;
 use crate::rules::steps::{self, Style};
-use crate::rules::{ADDRESSES, RULES, Rule};
+use crate::rules::{ADDRESSING_RULES, RULES, Rule};
 use crate::testing::tester::{Figures, Tester};
 use crate::testing::view::View;
 
@@ -26,8 +27,7 @@ pub(crate) fn tested(mut routine: Routine, tester: &mut Tester) -> Option<(Routi
 /// Gives every access a plain offset, which may be slower.
 pub(crate) fn flatten(candidate: &mut Candidate, tester: &mut Tester) {
     for pointer in [Register::X, Register::Y, Register::U] {
-        let moves =
-            |line: &crate::code::line::Line| line.movement(pointer).is_some_and(|own| own != 0);
+        let moves = |line: &Line| line.movement(pointer).is_some_and(|own| own != 0);
         if !candidate.routine.lines.iter().any(moves) {
             continue;
         }
@@ -35,39 +35,57 @@ pub(crate) fn flatten(candidate: &mut Candidate, tester: &mut Tester) {
         if let Some((routine, figures)) =
             edit.and_then(|own| tested(own.applied_to(&candidate.routine), tester))
         {
-            candidate.take_step(routine, figures, STEPS_FOLDED.into(), tester.task.goal);
+            candidate.take_step(routine, figures, (STEPS_FOLDED.into(), None), tester.task.goal);
         }
     }
 }
 
-pub(crate) fn tidy(candidate: &mut Candidate, tester: &mut Tester) {
+/// With `is_careful`, each rule's edits must pass all the tests before the next rule has its turn.
+pub(crate) fn tidy(candidate: &mut Candidate, tester: &mut Tester, is_careful: bool) {
     let (limit, before) = (tester.sandbox.work + MAX_WORK, candidate.clone());
     flatten(candidate, tester);
+    let mut numbers =
+        Vec::from_iter((0..RULES.len()).filter(|own| !tester.task.banned.contains(own)));
+    let plain = numbers.partition_point(|&own| own < RULES.len() - ADDRESSING_RULES);
     if candidate.routine != before.routine {
-        apply_all(&Vec::from_iter(&RULES[..RULES.len() - 1]), candidate, tester, limit);
+        apply_all(&numbers[..plain], candidate, tester, limit, is_careful);
     }
-    let rules = Vec::from_iter(
-        RULES.iter().rev().take(1).chain(&RULES[..RULES.len() - 1]).chain([&ADDRESSES]),
-    );
-    apply_all(&rules, candidate, tester, limit);
+    // The pointers' steps are planned first, before their offsets can become addresses.
+    let first = numbers.len().min(plain + 1);
+    numbers[..first].rotate_right(first - plain);
+    apply_all(&numbers, candidate, tester, limit, is_careful);
     if before.figures.score < candidate.figures.score {
         *candidate = before;
     }
 }
 
 /// Goes round the rules until none of them finds anything.
-fn apply_all(rules: &[&Rule], candidate: &mut Candidate, tester: &mut Tester, limit: u64) {
+fn apply_all(
+    rules: &[usize],
+    candidate: &mut Candidate,
+    tester: &mut Tester,
+    limit: u64,
+    is_careful: bool,
+) {
     let mut turns = rules.iter().cycle();
     while tester.sandbox.work < limit {
         let view = View::new(&candidate.routine, tester);
-        let found = turns.by_ref().take(rules.len()).find_map(|rule| {
-            Some((
-                improved(rule, &view, candidate.figures.score, tester, limit)?,
-                Deed::from(rule.words),
-            ))
+        let found = turns.by_ref().take(rules.len()).find_map(|&number| {
+            Some((improved(&RULES[number], &view, candidate.figures.score, tester, limit)?, number))
         });
-        let Some(((routine, figures), deed)) = found else { return };
-        candidate.take_step(routine, figures, deed, tester.task.goal);
+        let Some(((routine, figures), number)) = found else { return };
+        if is_careful && !tester.passes(&routine, false) {
+            // The trial that failed is a quick one now, so the scores have changed.
+            let Some(figures) = tester.try_quickly(&candidate.routine) else { return };
+            candidate.figures = figures;
+            continue;
+        }
+        candidate.take_step(
+            routine,
+            figures,
+            (RULES[number].words.into(), Some(number)),
+            tester.task.goal,
+        );
     }
 }
 

@@ -4,14 +4,15 @@ use fastrand::Rng;
 
 use crate::candidate::Candidate;
 use crate::code::task::Task;
-use crate::rules::{VENTURES, Venture};
+use crate::rules::{RULES, VENTURES, Venture};
 use crate::testing::suite::Suite;
-use crate::testing::tester::{CYCLE, Tester};
+use crate::testing::tester::{CYCLE, Figures, Tester};
 use crate::testing::view::View;
 use crate::tidy::{flatten, tested, tidy};
 
 /// A walk ends after this many turns with no gain, and up to as many again.
 const PATIENCE: u32 = 50;
+const ATTEMPTS: usize = 6;
 
 pub(crate) struct Walker {
     random: Rng,
@@ -19,6 +20,10 @@ pub(crate) struct Walker {
     /// The candidates that were the best of this walk in their time. The first is where it began.
     trail: Vec<Candidate>,
     current: Option<Candidate>,
+    /// The score of the best that any walker has found.
+    to_beat: u64,
+    /// Whether the quick trials have lately let a wrong edit through.
+    is_careful: bool,
     turns_left: u32,
     /// For this many more turns with no gain, ventures that spend the room to grow must wait.
     turns_before_growing: u32,
@@ -54,6 +59,8 @@ impl Walker {
             quick: Vec::new(),
             trail: Vec::new(),
             current: None,
+            to_beat: u64::MAX,
+            is_careful: false,
             turns_left: 0,
             turns_before_growing: 0,
         }
@@ -74,10 +81,10 @@ impl Walker {
         let mut best: Option<Find> = None;
         while tester.sandbox.work < round.work && !(round.should_stop)() {
             tester.sandbox.work += 1000;
-            let Some(candidate) = self.take_turn(round, &mut tester) else { continue };
-            let to_beat =
+            self.to_beat =
                 best.as_ref().or(round.best).map_or(u64::MAX, |own| own.candidate().figures.score);
-            if candidate.figures.excess == 0 && candidate.figures.score < to_beat {
+            let Some(candidate) = self.take_turn(round, &mut tester) else { continue };
+            if candidate.figures.excess == 0 && candidate.figures.score < self.to_beat {
                 let earlier =
                     self.trail.iter().filter(|own| own.routine != candidate.routine).cloned();
                 best = Some(Find { trail: earlier.chain([candidate.clone()]).collect() });
@@ -96,8 +103,13 @@ impl Walker {
         self.turns_left -= 1;
         self.turns_before_growing = self.turns_before_growing.saturating_sub(1);
         let mut candidate = self.current.clone()?;
-        let before = tester.try_quickly(&candidate.routine)?;
-        candidate.figures = before;
+        let Some(figures) = tester.try_quickly(&candidate.routine) else {
+            // The quick trials have grown since it was taken.
+            self.trail.retain(|own| tester.try_quickly(&own.routine).is_some());
+            self.current = self.trail.last().cloned();
+            return None;
+        };
+        candidate.figures = figures;
         let is_untouched = is_new_walk && candidate.steps.is_empty() && self.random.bool();
         if !is_untouched {
             if self.random.bool() {
@@ -106,18 +118,12 @@ impl Walker {
             self.venture(&mut candidate, tester)?;
             while self.random.u8(..3) == 0 {
                 if self.random.bool() {
-                    tidy(&mut candidate, tester);
+                    tidy(&mut candidate, tester, self.is_careful);
                 }
                 self.venture(&mut candidate, tester);
             }
         }
-        tidy(&mut candidate, tester);
-        // A slower routine is sometimes taken, since it may lie on the way to a faster one.
-        let allowance = (CYCLE + before.score / 64) as f32 * -self.random.f32().ln();
-        let is_new = self.current.as_ref().is_some_and(|own| own.routine != candidate.routine);
-        (is_new && candidate.figures.score as f32 <= before.score as f32 + allowance)
-            .then_some(())?;
-        candidate.figures = tester.confirm(&candidate.routine)?;
+        let candidate = self.tidied(candidate, tester)?;
         if self.trail.last().is_none_or(|own| candidate.figures.score < own.figures.score) {
             let is_gain = self
                 .trail
@@ -131,6 +137,33 @@ impl Walker {
         }
         self.current = Some(candidate.clone());
         Some(candidate)
+    }
+
+    /// Gives the tidied candidate if it is worth moving on to. An edit that only more tests show to be
+    /// wrong is not made again, so another attempt may do.
+    fn tidied(&mut self, mut untidy: Candidate, tester: &mut Tester) -> Option<Candidate> {
+        // A slower routine is sometimes taken, since it may lie on the way to a faster one.
+        let allowance = -self.random.f32().ln();
+        let current = self.current.as_ref()?;
+        for attempt in 0..ATTEMPTS {
+            let mut candidate = untidy.clone();
+            tidy(&mut candidate, tester, self.is_careful || attempt > 0);
+            let before = tester.try_quickly(&current.routine)?.score;
+            let limit = before as f32 + (CYCLE + before / 64) as f32 * allowance;
+            (current.routine != candidate.routine && candidate.figures.score as f32 <= limit)
+                .then_some(())?;
+            let is_right = |own: &Figures, tester: &mut Tester| {
+                own.score >= self.to_beat || tester.passes(&candidate.routine, true)
+            };
+            if let Some(figures) =
+                tester.confirm(&candidate.routine).filter(|own| is_right(own, tester))
+            {
+                self.is_careful = attempt > 0;
+                return Some(Candidate { figures, ..candidate });
+            }
+            untidy.figures = tester.try_quickly(&untidy.routine)?;
+        }
+        None
     }
 
     /// Starts from the original, from the best so far, or from somewhere on the way to that.
@@ -150,14 +183,17 @@ impl Walker {
     fn venture(&mut self, candidate: &mut Candidate, tester: &mut Tester) -> Option<()> {
         let view = View::new(&candidate.routine, tester);
         let may_grow = self.turns_before_growing == 0;
-        let ventures = Vec::from_iter(VENTURES.iter().filter(|own| may_grow || !own.grows));
+        let is_allowed = |own: &(usize, &Venture)| {
+            (may_grow || !own.1.grows) && !tester.task.banned.contains(&own.0)
+        };
+        let ventures = Vec::from_iter((RULES.len()..).zip(&VENTURES).filter(is_allowed));
         let found = (0..12).find_map(|_| {
-            let venture = weighted(&ventures, &mut self.random)?;
+            let (number, venture) = weighted(&ventures, &mut self.random)?;
             (0..venture.attempts).find_map(|_| {
                 tester.sandbox.work += 20 + view.lines.len() as u64;
                 let rewrite = (venture.propose)(&view, tester, &mut self.random)?;
                 let found = tested(rewrite.routine, tester).filter(|own| own.0 != *view.routine)?;
-                Some((found, rewrite.deed))
+                Some((found, (rewrite.deed, Some(number))))
             })
         });
         let ((routine, figures), deed) = found?;
@@ -173,10 +209,14 @@ pub(crate) fn recheck(candidates: &mut Vec<Candidate>, tester: &mut Tester) {
     });
 }
 
-fn weighted<'a>(ventures: &[&'a Venture], random: &mut Rng) -> Option<&'a Venture> {
-    let mut left = random.u32(..ventures.iter().map(|own| own.weight).sum::<u32>());
-    ventures
-        .iter()
-        .copied()
-        .find(|own| left.checked_sub(own.weight).map(|rest| left = rest).is_none())
+fn weighted<'a>(
+    ventures: &[(usize, &'a Venture)],
+    random: &mut Rng,
+) -> Option<(usize, &'a Venture)> {
+    let chosen = random.u32(..ventures.iter().map(|own| own.1.weight).sum::<u32>().max(1));
+    let mut total = 0;
+    ventures.iter().copied().find(|own| {
+        total += own.1.weight;
+        total > chosen
+    })
 }

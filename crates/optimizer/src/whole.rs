@@ -17,6 +17,8 @@ use crate::survey::Survey;
 
 /// How many bytes a whole program may grow by, unless the user says.
 const USUAL_GROWTH: usize = 1024;
+/// No routine is begun once the time limit has passed this many times.
+const TIME_LIMITS: u32 = 26;
 const MAX_PINS: usize = 8;
 
 /// A routine that a profile found to be costly.
@@ -60,6 +62,7 @@ pub fn optimize_program(
     effort: &Effort,
     progress: &dyn Fn(Progress),
 ) -> Result<Outcomes, CompareError> {
+    let end = (effort.clock)() + TIME_LIMITS * effort.time_limit;
     let original = program.session().clone();
     let survey = Survey::of(&original, fields, effort.is_cancelled);
     let label =
@@ -71,7 +74,9 @@ pub fn optimize_program(
     };
     let mut room = effort.grow.unwrap_or(USUAL_GROWTH);
     plan.live = true;
-    for Costly { address, exemption } in routines.iter().take_while(|_| !(effort.is_cancelled)()) {
+    for Costly { address, exemption } in
+        routines.iter().take_while(|_| !(effort.is_cancelled)() && (effort.clock)() < end)
+    {
         let name = name_in_any_build(program, *address);
         let reason = exemption.clone().or_else(|| reason_to_keep(&original, *address, &survey));
         if let Some(reason) = reason {

@@ -87,6 +87,11 @@ impl Session {
         &self.image
     }
 
+    /// The same, as the session's clones share it.
+    pub fn shared_image(&self) -> &Arc<Image> {
+        &self.image
+    }
+
     /// Whole fields since the program's entry.
     pub fn field(&self) -> u64 {
         (self.machine.tick() - self.entry_tick) / self.machine.model().ticks_per_field()

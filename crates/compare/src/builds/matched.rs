@@ -30,7 +30,7 @@ impl Builds {
     /// Matches the builds of two sessions. `entries` are addresses in each at which a routine
     /// starts although nothing may call it.
     pub fn new([old, new]: [&Session; 2], entries: [&[u16]; 2]) -> Result<Self, CompareError> {
-        let pair = Pair::new([old.image(), new.image()], entries)?;
+        let pair = Pair::new([old.shared_image(), new.shared_image()], entries)?;
         let trails = pointers::trails(&pair.new);
         let at_home = at_home(&pair, &trails);
         let is_changed = changed_blocks(&pair, &at_home);

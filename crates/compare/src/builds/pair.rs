@@ -3,6 +3,7 @@
 //! A wrong match is safe: it only chooses where a block is put, and what it is compared with.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use cyclescope_assembler::Anchor;
 use cyclescope_image::Image;
@@ -23,7 +24,10 @@ pub(super) struct Pair {
 
 impl Pair {
     /// `entries` are more places at which a routine starts, in each build.
-    pub(super) fn new(images: [&Image; 2], entries: [&[u16]; 2]) -> Result<Self, CompareError> {
+    pub(super) fn new(
+        images: [&Arc<Image>; 2],
+        entries: [&[u16]; 2],
+    ) -> Result<Self, CompareError> {
         let named_in = |image: &Image, label: &str| u16::try_from(image.symbols.value(label)?).ok();
         let namesakes = entries[1]
             .iter()

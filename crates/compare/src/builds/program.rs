@@ -1,8 +1,9 @@
 //! One build, as blocks and the references between them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use cyclescope_flow::{AddressSet, Bytes, constants, covered, decode, falls_through};
+use cyclescope_flow::{AddressSet, Bytes, covered, decode, falls_through};
 use cyclescope_image::{Contents, Image, SymbolKind};
 use cyclescope_m6809::{Flow, Instruction};
 use cyclescope_machine::addresses::ROM_SIZE;
@@ -29,7 +30,7 @@ pub(super) struct Program {
 
 impl Program {
     /// `entries` are more places at which a routine starts.
-    pub(super) fn new(image: &Image, entries: &[u16]) -> Result<Self, CompareError> {
+    pub(super) fn new(image: &Arc<Image>, entries: &[u16]) -> Result<Self, CompareError> {
         let (mut memory, mut loaded) = (Box::new([0; 0x1_0000]), AddressSet::default());
         for (address, byte) in (0..=0xFFFF).zip(image.contents.memory()) {
             memory[usize::from(address)] = byte.unwrap_or(0);
@@ -37,7 +38,7 @@ impl Program {
         }
         check_addresses_are_unique(image, &loaded)?;
         let entries = [entries, &[image.entry]].concat();
-        let roles = constants::roles(image, &memory, &loaded, &entries);
+        let roles = crate::roles::roles(image, &memory, &loaded, &entries);
         let instructions = instructions(image, &memory, &roles.code);
         let labels = labels(image);
         let (data, reserved) = data(image, &loaded, &covered(instructions.values()), &labels);
@@ -50,7 +51,7 @@ impl Program {
             reserved: &reserved,
         };
         let blocks = parts.cut(&entries);
-        let (image, referrers, variables) = (image.clone(), Vec::new(), roles.variables);
+        let (image, referrers, variables) = (Image::clone(image), Vec::new(), roles.variables);
         let mut program =
             Self { image, memory, instructions, references, blocks, referrers, variables };
         let mut referrers = vec![Vec::new(); program.blocks.len()];

@@ -6,6 +6,7 @@ pub(crate) mod line;
 pub(crate) mod liveness;
 pub(crate) mod names;
 pub(crate) mod opcodes;
+pub(crate) mod readability;
 pub(crate) mod routine;
 pub(crate) mod task;
 pub(crate) mod value;

@@ -87,7 +87,10 @@ impl Names {
                 (false, true) => "",
                 (false, false) => "+",
             };
-            text += &if is_simple || is_alone { own.clone() } else { format!("({own})") };
+            let is_sum = factor == 1
+                && own.chars().all(|own| own.is_alphanumeric() || "_.@$?+-*".contains(own))
+                && !own.starts_with('-');
+            text += &if is_simple || is_alone || is_sum { own.clone() } else { format!("({own})") };
             if factor.unsigned_abs() != 1 {
                 text += &format!("*{}", factor.unsigned_abs());
             }

@@ -28,6 +28,8 @@ pub(crate) struct Task {
     pub(crate) goal: Goal,
     /// The routine as the user wrote it.
     pub(crate) original: Routine,
+    /// The lines that others come from: its own instructions, and those of code that it may copy.
+    pub(crate) origins: Vec<Line>,
     pub(crate) names: Names,
     /// The address at which each label below their count is entered from elsewhere. Label 0 is the
     /// routine's own entry.
@@ -52,6 +54,8 @@ pub(crate) struct Task {
     pub(crate) live_at_return: RegisterSet,
     /// By origin, the lines that must not be taken for unused, since they reach hardware.
     pub(crate) is_volatile: Vec<bool>,
+    /// The numbers of the rules and ventures whose mistakes only a proof has been able to show.
+    pub(crate) banned: Vec<usize>,
 }
 
 /// What an address is to a test.

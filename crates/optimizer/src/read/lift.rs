@@ -291,7 +291,9 @@ impl Lifter<'_> {
             Some(value) if !(is_byte && has_address) => {
                 self.names.add(symbol, value, kind, false).adjusted_to(number)
             }
-            _ if is_number(&expression) => {
+            _ if is_number(&expression)
+                || !has_address && !expression.contains(char::is_alphabetic) =>
+            {
                 self.names.add(&expression, number.into(), NameKind::Literal, is_byte)
             }
             _ => self.names.add(&expression, number.into(), kind, is_byte),

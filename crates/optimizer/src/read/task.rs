@@ -92,6 +92,7 @@ pub(crate) fn task(
         goal: Goal::default(),
         is_relocatable: is_relocatable(subject, extent),
         original: Routine { lines, ..Routine::default() },
+        origins: lifter.listing.origins.iter().map(|own| own.line).collect(),
         names: lifter.names,
         entries: extent.entries.clone(),
         room,
@@ -104,6 +105,7 @@ pub(crate) fn task(
         workspace,
         tables,
         outside: known,
+        banned: Vec::new(),
         live_at_return: RegisterSet::ALL,
         is_volatile: vec![false; lifter.listing.origins.len()],
     };

@@ -6,6 +6,7 @@ use cyclescope_m6809::{Binary, Operation, RegisterSet, Unary};
 use fastrand::Rng;
 
 use super::edit::Rewrite;
+use super::loops::Loop;
 use crate::code::line::{Arg, Line};
 use crate::code::routine::MAX_TABLE_BYTES;
 use crate::code::value::Value;
@@ -93,6 +94,10 @@ pub(crate) fn rewrite(view: &View, tester: &mut Tester, random: &mut Rng) -> Opt
     let reach = random.choice([4, 8, MAX_LINES / 2])?;
     let range = middle.saturating_sub(random.usize(..=reach)).max(1)
         ..(middle + 2 + random.usize(..=reach)).min(view.lines.len() - 1);
+    let range = match random.choice(Loop::all(view)).filter(|_| random.bool()) {
+        Some(own) => own.head.saturating_sub(random.usize(..6)).max(1)..own.back + 1,
+        None => range,
+    };
     let lines = view.lines.get(range.clone()).filter(|own| own.len() > 1)?;
     let written = RegisterSet::from_iter(lines.iter().map(|line| line.registers().1))
         & view.live.before[range.end];
@@ -126,6 +131,9 @@ pub(crate) fn rewrite(view: &View, tester: &mut Tester, random: &mut Rng) -> Opt
     let mut routine = view.routine.clone();
     let (lines, words) = match random.u8(..4) {
         0 | 1 => (function.as_sum(view, random)?, "used MUL for a multiplication"),
+        2 if random.u8(..4) == 0 => {
+            (function.as_rotation()?, "rotated a byte with adds of the carry")
+        }
         2 => (function.as_product_or_quotient()?, "used MUL for a multiplication or a division"),
         _ => {
             let index = routine
@@ -237,6 +245,15 @@ impl Function<'_, '_> {
         Some([before, Self::multiply(multiplied, Self::number(factor)), after].concat())
     }
 
+    /// One byte, rotated to the left.
+    fn as_rotation(&mut self) -> Option<Vec<Line>> {
+        let (&[input], output) = (&self.inputs[..], self.output) else { return None };
+        let places = self.at(&[(input, 1)])?.checked_ilog2()?;
+        let once =
+            [Line::unary(Unary::Asl, output), Line::binary(Binary::Adc, output, Arg::number(0))];
+        Some(input.load(output).into_iter().chain((0..places).flat_map(|_| once)).collect())
+    }
+
     /// The product of two bytes, or one byte divided by a constant.
     fn as_product_or_quotient(&mut self) -> Option<Vec<Line>> {
         let moved = |from: Register, to: Register| (from != to).then(|| Line::transfer(from, to));
@@ -299,9 +316,21 @@ impl Function<'_, '_> {
             .filter(|own| !own.is_wide())?;
         // The trials may not have shown the whole range, which is likely to end at a power of two.
         let most = values(index).max()?;
+        // It may use only the low bits of its index.
+        let mut repeats = |mask: u16| {
+            (0..4 * mask)
+                .step_by(3)
+                .all(|own| self.at(&[(index, own & 0xFF)]) == self.at(&[(index, own & mask)]))
+        };
+        let mask =
+            [3, 7, 15, 31].into_iter().filter(|&own| own < most / 2).find(|&own| repeats(own));
+        let most = mask.unwrap_or(most);
         let most = if random.bool() { (most + 1).next_power_of_two() - 1 } else { most };
-        let least =
-            u16::from(constant(values(index).map(|own| own == 0)) == Some(false) && random.bool());
+        let least = u16::from(
+            constant(values(index).map(|own| own == 0)) == Some(false)
+                && mask.is_none()
+                && random.bool(),
+        );
         (usize::from(most) < MAX_TABLE_BYTES).then_some(())?;
         let others = Vec::from_iter(self.inputs.iter().copied().filter(|&own| own != index));
         let accumulator = match (index, &others[..]) {
@@ -314,7 +343,9 @@ impl Function<'_, '_> {
             true => Line::lea(pointer, Arg::Relative(start)),
             false => Line::load(pointer, Arg::Immediate(start)),
         };
-        let mut lines = Vec::from_iter(index.load(accumulator).into_iter().chain([point]));
+        let mut lines = Vec::from_iter(index.load(accumulator));
+        lines.extend(mask.map(|own| Line::binary(Binary::And, accumulator, Arg::number(own))));
+        lines.push(point);
         let entries = |own: &mut Self, other: &[(Input, u16)], scale: u16| {
             let entry = |value| {
                 own.at(&[other, &[(index, value)]].concat())

@@ -167,13 +167,8 @@ fn runs(view: &View, visits: &[Visit]) -> Option<Vec<Run>> {
                 .unwrap_or(number.into())
         };
         let bytes = fixed(register).map(|number| constants(named(number), register));
-        let given = |at: usize| {
-            bytes
-                .as_ref()
-                .map(|own| own[at])
-                .or((!register.is_wide()).then_some(Byte::Given(register)))
-        };
-        held.extend(slots(register).into_iter().enumerate().map(|(at, slot)| (slot, given(at))));
+        let first = |at: usize| bytes.as_ref().map(|own| own[at]).or(given(visits, register, at));
+        held.extend(slots(register).into_iter().enumerate().map(|(at, slot)| (slot, first(at))));
     }
     let address =
         |base: Option<Register>, number: u16| match base.filter(|&own| fixed(own).is_none()) {
@@ -231,6 +226,16 @@ fn runs(view: &View, visits: &[Visit]) -> Option<Vec<Run>> {
         }
     }
     Some(runs)
+}
+
+/// The accumulator that one byte of a register always starts as a copy of.
+fn given(visits: &[Visit], register: Register, half: usize) -> Option<Byte> {
+    let byte = |visit: &Visit| {
+        visit.first(register).to_be_bytes()[if register.is_wide() { half } else { 1 }]
+    };
+    let is_same =
+        |&own: &Register| visits.iter().all(|visit| visit.first(own) == byte(visit).into());
+    [A, B].into_iter().find(is_same).map(Byte::Given)
 }
 
 /// A load's or a store's pointer, first address and registers, and whether it is a store.

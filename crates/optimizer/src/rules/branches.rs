@@ -5,7 +5,7 @@ use fastrand::Rng;
 
 use super::edit::{Deed, Edit, Place, Rewrite};
 use crate::code::line::{Arg, Label, Line, Op, condition};
-use crate::code::routine::{Labels, stack_levels};
+use crate::code::routine::Labels;
 use crate::testing::view::View;
 
 /// The most lines that are copied in place of a jump.
@@ -32,8 +32,13 @@ pub(crate) fn shortcuts(view: &View, edits: &mut Vec<Edit>) {
                 [Line::branch(condition ^ 1, view.lines[index + 1].arg)],
             ));
         }
-        // Both ways may have come to do the same.
-        if there > index {
+    }
+}
+
+/// The two ways from a branch may have come to do the same.
+pub(crate) fn needless(view: &View, edits: &mut Vec<Edit>) {
+    for (index, line) in view.lines.iter().enumerate().filter(|own| own.1.condition().is_some()) {
+        if let Some(target) = line.target().filter(|&own| view.index_of(own) > index) {
             edits.push(Edit::of(index, []));
             edits.push(Edit::of(index, [Line::jump(target)]));
         }
@@ -131,7 +136,7 @@ pub(crate) fn inline(view: &View, random: &mut Rng) -> Option<Rewrite> {
         }
         let copy = labels.copy(body(address)?);
         match line.op {
-            Op::Call => lines.extend(without_returns(&copy, &mut labels)?),
+            Op::Call => lines.extend(without_returns(&copy, &mut labels)),
             Op::Branch(1..) => {
                 lines.push(line.with_arg(Arg::Label(copy[0].defined()?)));
                 apart.extend(copy);
@@ -147,27 +152,32 @@ pub(crate) fn inline(view: &View, random: &mut Rng) -> Option<Rewrite> {
     )
 }
 
-/// A subroutine's lines for running with no return address, which its arguments lie above.
-fn without_returns(lines: &[Line], labels: &mut Labels) -> Option<Vec<Line>> {
-    let (end, mut inlined) = (labels.fresh(), Vec::new());
-    for (line, level) in lines.iter().zip(stack_levels(lines)) {
+/// A subroutine's lines for running with no call. An unused slot stands for the return address, so
+/// that its arguments lie where they did.
+fn without_returns(lines: &[Line], labels: &mut Labels) -> Vec<Line> {
+    let uses_stack = lines.iter().any(|line| {
+        line.arg.base() == Some(Register::S)
+            || line.arg == Arg::Pair(Register::S, Register::U)
+            || line.arg == Arg::Pair(Register::S, Register::X)
+    });
+    let slot = if uses_stack { 2 } else { 0 };
+    let (end, mut inlined) = (labels.fresh(), vec![Line::advance(Register::S, -slot)]);
+    let leave = [Line::advance(Register::S, slot), Line::jump(end)];
+    for line in lines {
         match (line.op, line.arg, line.flow()) {
             (_, _, Flow::Return) => {
                 let pulled = line.listed().filter(|&own| own != Register::Pc);
-                inlined.extend([Line::pull(Register::S, pulled).replacing(line), Line::jump(end)]);
+                inlined.extend(
+                    [Line::pull(Register::S, pulled).replacing(line)].into_iter().chain(leave),
+                );
             }
             (Op::Branch(condition::ALWAYS), Arg::Extended(target), _) => {
-                inlined.extend([Line::call(target).replacing(line), Line::jump(end)]);
-            }
-            (_, Arg::Offset(Register::S, offset), _)
-                if line.advanced().is_none() && level? + i32::from(offset.signed()) >= 2 =>
-            {
-                inlined.push(Line { arg: Arg::Offset(Register::S, offset + -2), ..*line });
+                inlined.extend([leave[0], Line::call(target).replacing(line), leave[1]]);
             }
             _ => inlined.push(*line),
         }
     }
     inlined.retain(|line| line.arg != Arg::List(0));
     inlined.push(Line::label(end));
-    Some(inlined)
+    inlined
 }

@@ -119,3 +119,25 @@ pub(crate) fn intervals(view: &View, random: &mut Rng) -> Option<Rewrite> {
         "tested two intervals with one subtraction",
     )
 }
+
+/// The same as [`ranges`] for a value that is still needed, and so gets the bound added back.
+pub(crate) fn restored_range(view: &View, random: &mut Rng) -> Option<Rewrite> {
+    let mut edits = Vec::new();
+    ranges(view, &mut edits);
+    let mut edit = random.choice(edits)?;
+    let lines = &mut edit.0[0].1;
+    let &[subtraction, _, branch] = &lines[..] else { return None };
+    let restore = match subtraction.operation()? {
+        Operation::Binary(_, own) => Line::binary(Binary::Add, own, subtraction.arg),
+        _ => Line::new(Operation::AddD, subtraction.arg),
+    };
+    let next = view.routine.fresh_labels().fresh();
+    lines[2] = Line::branch(branch.condition()? ^ 1, Arg::Label(next));
+    lines.extend([
+        restore,
+        Line::branch(condition::ALWAYS, branch.arg),
+        Line::label(next),
+        restore,
+    ]);
+    Rewrite::new(edit.applied_to(view.routine), "tested a range with one comparison")
+}

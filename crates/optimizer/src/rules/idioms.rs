@@ -8,12 +8,23 @@ use super::edit::Edit;
 use crate::code::line::{Arg, Line, condition, width};
 use crate::testing::view::View;
 
-/// Each instruction is tried without. One that steps a pointer leaves that step.
 pub(crate) fn removals(view: &View, edits: &mut Vec<Edit>) {
-    for (index, line) in view.lines.iter().enumerate() {
-        let is_call =
+    remove_each(view, false, edits);
+}
+
+/// These are apart from the others, since a pointer may turn out to read what they write.
+pub(crate) fn store_removals(view: &View, edits: &mut Vec<Edit>) {
+    remove_each(view, true, edits);
+}
+
+/// Each instruction is tried without. One that steps a pointer leaves that step.
+fn remove_each(view: &View, of_stores: bool, edits: &mut Vec<Edit>) {
+    for (index, line) in
+        view.lines.iter().enumerate().filter(|own| own.1.writes_operand() == of_stores)
+    {
+        let leads_on =
             line.falls_through() && line.condition().is_none() && line.defined().is_none();
-        if !is_call
+        if !leads_on
             || view.run_count(index) == 0
             || line.movement(S) != Some(0) && !matches!(line.arg, Arg::Step(..))
         {

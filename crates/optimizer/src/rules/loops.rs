@@ -142,6 +142,23 @@ pub(crate) fn unroll(view: &View, random: &mut Rng) -> Option<Rewrite> {
     recount(view, random, true)
 }
 
+/// The same, but each copy counts as before, and only the branches go.
+pub(crate) fn repeat(view: &View, random: &mut Rng) -> Option<Rewrite> {
+    let own = random.choice(Loop::all(view))?;
+    let count = constant(own.visits(view).iter().map(|visit| visit.passes))?;
+    let (copies, mut labels) = (copies(view, own, count, random)?, view.routine.fresh_labels());
+    let mut repeated = |times: usize| {
+        Vec::from_iter((0..times).flat_map(|_| labels.copy(&view.lines[own.body()])))
+    };
+    let mut lines =
+        [repeated(count % copies), vec![view.lines[own.head]], repeated(copies)].concat();
+    lines.extend((count / copies > 1).then_some(view.lines[own.back]));
+    Rewrite::new(
+        view.routine.spliced(own.head..own.back + 1, lines),
+        own.deed("unrolled the loop at {}", view),
+    )
+}
+
 pub(crate) fn change_control(view: &View, random: &mut Rng) -> Option<Rewrite> {
     recount(view, random, false)
 }

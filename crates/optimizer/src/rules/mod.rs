@@ -10,6 +10,7 @@ pub(crate) mod comparisons;
 pub(crate) mod constants;
 pub(crate) mod deeds;
 pub(crate) mod edit;
+pub(crate) mod enumeration;
 pub(crate) mod idioms;
 pub(crate) mod loops;
 pub(crate) mod motion;
@@ -17,6 +18,7 @@ pub(crate) mod mutation;
 pub(crate) mod pointers;
 pub(crate) mod stack;
 pub(crate) mod steps;
+pub(crate) mod style;
 pub(crate) mod words;
 
 use fastrand::Rng;
@@ -48,20 +50,28 @@ const IDIOM: &str = "used cheaper instructions";
 const STACK: &str = "did without temporaries on the stack";
 const WORDS: &str = "worked on two bytes at a time";
 
-/// The last is left out while pointers have plain offsets.
-pub(crate) const RULES: [Rule; 23] = [
+/// So many of the last rules are left out while pointers have plain offsets.
+pub(crate) const ADDRESSING_RULES: usize = 2;
+
+/// A rule's number is its index, and the ventures' numbers follow.
+pub(crate) const RULES: [Rule; 30] = [
     rule(constants::branches, FOLDED),
     rule(branches::shortcuts, "shortened jumps and branches"),
+    rule(branches::needless, "removed a needless branch"),
     rule(constants::operands, FOLDED),
     rule(constants::results, FOLDED),
     rule(pointers::followers, "used one pointer in place of two"),
-    rule(idioms::removals, "removed instructions whose results are not needed"),
+    rule(idioms::removals, deeds::REMOVED),
+    rule(idioms::store_removals, deeds::REMOVED),
     rule(stack::reloads, STACK),
     rule(stack::temporaries, STACK),
+    rule(motion::forwards, "kept a value in a register"),
+    rule(motion::joins, deeds::REARRANGED),
     rule(constants::chains, FOLDED),
     rule(comparisons::ranges, "tested a range with one comparison"),
     rule(comparisons::words, WORDS),
     rule(words::pairs, WORDS),
+    rule(words::disjoint_bits, WORDS),
     rule(words::statements, WORDS),
     rule(words::in_memory, WORDS),
     rule(branches::loop_tests, "moved a loop's test to its end"),
@@ -72,12 +82,10 @@ pub(crate) const RULES: [Rule; 23] = [
     rule(constants::loads, IDIOM),
     rule(stack::frames, IDIOM),
     rule(pointers::cheaper_registers, IDIOM),
+    rule(style::restorations, deeds::REARRANGED),
     rule(steps::plans, deeds::STEPS_FOLDED),
+    rule(constants::addresses, "used addresses in place of a pointer"),
 ];
-
-/// It would undo the plain offsets too.
-pub(crate) const ADDRESSES: Rule =
-    rule(constants::addresses, "used addresses in place of a pointer");
 
 macro_rules! venture {
     ($propose:path, $weight:literal, $attempts:literal, $grows:literal) => {
@@ -90,8 +98,9 @@ macro_rules! venture {
     };
 }
 
-pub(crate) const VENTURES: [Venture; 17] = [
+pub(crate) const VENTURES: [Venture; 21] = [
     venture!(loops::unroll, 14, 10, true),
+    venture!(loops::repeat, 3, 6, true),
     venture!(loops::change_control, 6, 10, false),
     venture!(loops::fuse, 8, 4, false),
     venture!(block_moves::rewrite, 10, 6, true),
@@ -101,11 +110,14 @@ pub(crate) const VENTURES: [Venture; 17] = [
     venture!(motion::move_past_branch, 2, 6, false),
     venture!(motion::swap_operands, 6, 3, false),
     venture!(pointers::swap_registers, 8, 12, false),
+    venture!(pointers::spare_saved_pointer, 6, 4, false),
     venture!(pointers::shift_pointer, 4, 6, false),
     venture!(branches::inline, 10, 2, false),
     venture!(branches::copy_tail, 8, 3, true),
     venture!(comparisons::intervals, 8, 1, false),
     Venture { propose: arithmetic::rewrite, weight: 8, attempts: 60, grows: false },
     Venture { propose: mutation::search, weight: 2, attempts: 1, grows: false },
+    Venture { propose: enumeration::search, weight: 1, attempts: 4, grows: false },
+    venture!(comparisons::restored_range, 6, 16, false),
     venture!(motion::swap_statements, 4, 10, false),
 ];

@@ -225,3 +225,34 @@ pub(crate) fn swap_statements(view: &View, random: &mut Rng) -> Option<Rewrite> 
     routine.lines[start..end].rotate_left(middle - start);
     Rewrite::new(routine, REARRANGED)
 }
+
+/// A variable that is stored and soon loaded again can stay in a register, until its last store.
+pub(crate) fn forwards(view: &View, edits: &mut Vec<Edit>) {
+    for (index, store) in
+        view.lines.iter().enumerate().filter(|own| !matches!(own.1.arg, Arg::Step(..)))
+    {
+        let Some(stored) = store.stored() else { continue };
+        let later = view.straight_from(index + 1, 8).filter(|&at| view.lines[at].arg == store.arg);
+        let Some((at, loaded)) = { later }.find_map(|at| Some((at, view.lines[at].loaded()?)))
+        else {
+            continue;
+        };
+        if loaded != stored && width(loaded) == width(stored) {
+            edits.push(Edit::of(index, [Line::transfer(stored, loaded)]).and(at, []));
+            edits.push(Edit::of(index, [*store, Line::transfer(stored, loaded)]).and(at, []));
+        }
+    }
+}
+
+/// A store that ends one way to a label, and that another way has made earlier, goes after the label.
+pub(crate) fn joins(view: &View, edits: &mut Vec<Edit>) {
+    for (index, pair) in view.lines.windows(2).enumerate() {
+        if pair[0].stored().is_some()
+            && pair[1].defined().is_some()
+            && let Some(earlier) =
+                (index.saturating_sub(12)..index).rfind(|&at| view.lines[at] == pair[0])
+        {
+            edits.push(Edit::of(earlier, []).and(index, []).and(index + 1, [pair[1], pair[0]]));
+        }
+    }
+}

@@ -99,10 +99,7 @@ pub(crate) fn search(view: &View, tester: &mut Tester, random: &mut Rng) -> Opti
         }
     }
     (best.1 != search.stretch.lines).then_some(())?;
-    Rewrite::new(
-        search.stretch.replaced_by(&best.1, view.routine),
-        "found a cheaper sequence by search",
-    )
+    Rewrite::new(search.stretch.replaced_by(&best.1, view.routine), super::deeds::SEARCHED)
 }
 
 impl Search<'_, '_> {

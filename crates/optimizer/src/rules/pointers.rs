@@ -147,3 +147,29 @@ pub(crate) fn shift_pointer(view: &View, random: &mut Rng) -> Option<Rewrite> {
     let edit = edit.and(own.back, [view.lines[own.back], Line::advance(pointer, -by)]);
     Rewrite::new(edit.applied_to(view.routine), super::deeds::STEPS_FOLDED)
 }
+
+/// A pointer that has to be saved gives its work to another, whose own load is put off until then.
+pub(crate) fn spare_saved_pointer(view: &View, random: &mut Rng) -> Option<Rewrite> {
+    let pushes = view.lines.iter().filter(|line| line.operation() == Some(Operation::Push(S)));
+    let saved = random.choice(Vec::from_iter(
+        pushes.flat_map(Line::listed).filter(|own| matches!(own, X | Y | U)),
+    ))?;
+    let other = random.choice([X, U, Y]).filter(|&own| own != saved)?;
+    let mut routine = view.routine.clone();
+    for index in (0..view.lines.len()).rev().filter(|&at| view.lines[at].loaded() == Some(other)) {
+        let passed = view
+            .straight_from(index + 1, 16)
+            .take_while(|&at| !routine.lines[at].reads(other))
+            .count();
+        routine.lines[index..=index + passed].rotate_left(1);
+    }
+    let uses_saved = |line: &&mut Line| {
+        line.listed().next().is_none() && (line.reads(saved) || line.writes(saved))
+    };
+    routine
+        .lines
+        .iter_mut()
+        .filter(uses_saved)
+        .for_each(|line| *line = line.swapping(saved, other));
+    Rewrite::new(routine, super::deeds::REARRANGED)
+}

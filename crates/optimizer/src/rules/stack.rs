@@ -93,7 +93,12 @@ fn sources(view: &View, levels: &[Option<i32>], start: usize, slot: Slot) -> Vec
     let mut sources = vec![Source::Register(register)];
     for at in (index.saturating_sub(REACH)..index).rev() {
         let line = &view.lines[at];
-        if line.loaded().or(line.stored()) == Some(register) && !line.is_indirect {
+        let line = &match (line.loaded().or(line.stored()), register) {
+            (Some(D), A) => Line::load(A, line.arg),
+            (Some(D), B) => line.arg.moved(1).map_or(*line, |arg| Line::load(B, arg)),
+            _ => *line,
+        };
+        if line.loaded().or(line.stored()) == Some(register) && !view.lines[at].is_indirect {
             sources.extend(match (levels[at].and_then(|level| position(line, level)), line.arg) {
                 (Some(position), _) => Some(Source::Operand(Arg::offset(S, position))),
                 (_, Arg::Step(base, step)) => {
@@ -102,7 +107,7 @@ fn sources(view: &View, levels: &[Option<i32>], start: usize, slot: Slot) -> Vec
                 (_, arg) => Some(Source::Operand(arg)),
             });
         }
-        if line.writes(register) {
+        if view.lines[at].writes(register) {
             break;
         }
     }

@@ -16,7 +16,7 @@ const MAX_SKIPPED: usize = 24;
 /// How many accesses ahead a move looks, and how many ways are kept.
 const LOOKAHEAD: usize = 10;
 const MAX_WAYS: usize = 48;
-const CYCLE: u32 = 16;
+const CYCLE: u32 = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
@@ -225,7 +225,7 @@ impl Planner<'_> {
     fn cost(&self, cycles: u32, bytes: u32) -> u32 {
         match self.style {
             Style::Plain => 0,
-            Style::Fast => CYCLE * cycles + bytes,
+            Style::Fast => CYCLE * cycles + 8 * bytes,
             Style::Short => CYCLE / 4 * cycles + CYCLE * bytes,
         }
     }
@@ -233,7 +233,8 @@ impl Planner<'_> {
     fn offset_cost(&self, offset: Value) -> u32 {
         match offset.signed() {
             0 => 0,
-            -16..16 => self.cost(1, 0),
+            // A negative offset is no slower, but is harder to read.
+            own @ -16..16 => self.cost(1, 0) + u32::from(own < 0 && self.style != Style::Plain),
             -128..128 => self.cost(1, 1),
             _ => self.cost(4, 2),
         }

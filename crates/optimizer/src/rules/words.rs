@@ -15,11 +15,26 @@ const REACH: usize = 12;
 
 /// The same operation on A and on B becomes one on D.
 pub(crate) fn pairs(view: &View, edits: &mut Vec<Edit>) {
+    join_pairs(view, false, edits);
+}
+
+/// Bits that are never both set can be added, and there is no `ORD`.
+pub(crate) fn disjoint_bits(view: &View, edits: &mut Vec<Edit>) {
+    join_pairs(view, true, edits);
+}
+
+fn join_pairs(view: &View, of_bits: bool, edits: &mut Vec<Edit>) {
+    let is_bitwise = |at: usize| {
+        matches!(view.lines[at].operation(), Some(Operation::Binary(Binary::Or | Binary::Eor, _)))
+    };
     for first in 0..view.lines.len() {
         if half(&view.lines[first]).is_none() {
             continue;
         }
-        for second in view.straight_from(first + 1, REACH) {
+        for second in view
+            .straight_from(first + 1, REACH)
+            .filter(|&at| (is_bitwise(first) || is_bitwise(at)) == of_bits)
+        {
             let Some(line) =
                 joined([first, second].map(|at| view.lines[at]), view.distance(first, second))
             else {
@@ -40,7 +55,6 @@ fn half(line: &Line) -> Option<(Register, Operation, Arg)> {
             return Some((own, Operation::Load16(D), Arg::number(0)));
         }
         Operation::Binary(Binary::Ld, own) => (own, Operation::Load16(D)),
-        // Bits that do not overlap can be added.
         Operation::Binary(Binary::Add | Binary::Adc | Binary::Or | Binary::Eor, own) => {
             (own, Operation::AddD)
         }

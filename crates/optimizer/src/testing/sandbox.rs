@@ -60,6 +60,8 @@ pub(crate) struct Memory<'a> {
     workspace: u16,
     /// Each write's address, with the byte that was there.
     pub(crate) journal: Vec<(u16, u8)>,
+    /// The same for the trial's inputs.
+    displaced: Vec<(u16, u8)>,
     /// The addresses that were read, if they are wanted.
     reads: Option<Vec<u16>>,
     pub(crate) accesses: Vec<Access>,
@@ -83,6 +85,7 @@ impl<'a> Sandbox<'a> {
             code: Vec::new(),
             workspace: task.workspace,
             journal: Vec::new(),
+            displaced: Vec::new(),
             reads: None,
             accesses: Vec::new(),
             readings: Vec::new(),
@@ -295,7 +298,13 @@ impl Memory<'_> {
 
     fn start(&mut self, trial: &Trial) {
         self.undo();
-        trial.inputs.iter().for_each(|&(address, byte)| self.bytes[usize::from(address)] = byte);
+        while let Some((address, byte)) = self.displaced.pop() {
+            self.bytes[usize::from(address)] = byte;
+        }
+        for &(address, byte) in &trial.inputs {
+            self.displaced
+                .push((address, std::mem::replace(&mut self.bytes[usize::from(address)], byte)));
+        }
         self.serial = self.serial.wrapping_add(1);
         trial.results.iter().for_each(|own| self.permits[usize::from(own.0)] = self.serial);
         self.accesses.clear();

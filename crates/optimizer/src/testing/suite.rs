@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::sandbox::{Memory, STACK_BYTES, Sandbox, TABLES_OFFSET};
 use super::trial::{Source, Trial};
 use crate::code::layout::Layout;
+use crate::code::routine::Routine;
 use crate::code::task::Task;
 
 /// The longest call that is optimized.
@@ -15,10 +16,18 @@ pub(crate) const MAX_CYCLES: u32 = 1_000_000;
 /// About how many instructions the search for inputs may run, and the inputs that it keeps.
 const SEARCH_STEPS: u64 = 3_000_000;
 const KEPT_STEPS: u64 = 60_000;
+/// About how many instructions and bytes the trials in reserve may have.
+const RESERVE_SIZE: u64 = 1_000_000;
+/// This many more are kept near each input that a proof names.
+const RESERVE_NEAR_NAMED: usize = 200;
 const DRAWS: usize = 12_000;
+const STIRS_PER_INPUT: u64 = 8;
+const STIRRING_STEPS: u64 = 500_000;
 const TYPICAL_TRIALS: usize = 48;
 /// This many trials are kept whatever they show, since the same path can hide other mistakes.
 const SPARE_TRIALS: usize = 500;
+const FEW_STEPS: u32 = 4000;
+const TRIALS_PER_PASS: u8 = 4;
 /// Later passes of a loop count as the same.
 const PASSES_TOLD_APART: u16 = 48;
 
@@ -31,15 +40,29 @@ pub(crate) struct Suite {
     pub(crate) hardware_lines: Vec<usize>,
     seen: FxHashMap<Feature, u8>,
     steps: u64,
+    most_cycles: u32,
+    reserve_size: u64,
+}
+
+/// Which trials to add: those for some inputs that a proof named, and those near them.
+#[derive(Clone, Copy)]
+pub(crate) struct Wish<'a> {
+    pub(crate) named: &'a [Case],
+    pub(crate) found: &'a FoundInputs,
+    /// The candidate that they are wanted for. With none, all other inputs are looked at too.
+    pub(crate) rival: Option<&'a Routine>,
+    pub(crate) is_own_entry: bool,
 }
 
 /// Something that a trial may be the first to show.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Feature {
-    /// One line came after another.
-    Edge(usize, usize),
+    /// One line came after another. A branch forwards counts apart in each pass.
+    Edge(usize, usize, u16),
     /// A line was reached with these flags, in this pass.
     Flags(usize, u8, u16),
+    /// A line was reached this many times.
+    Pass(usize, u16),
 }
 
 struct Gatherer<'a> {
@@ -47,20 +70,23 @@ struct Gatherer<'a> {
     task: &'a Task,
     sandbox: Sandbox<'a>,
     is_own_entry: bool,
+    /// How many trials the suite had before.
+    first_index: usize,
     /// The samples that showed something new, each with the addresses that it used.
     parents: Vec<(Sample, Vec<(u16, u8)>)>,
+    /// The inputs that the next trial keeps although it may not read them. Without those, a candidate
+    /// could tell it from its parent by bytes that the original never gets to.
+    wanted: Vec<(u16, u8)>,
     work: u64,
 }
 
 impl Suite {
-    /// Adds trials that start at one entry: for the inputs that a proof named, and those near them.
-    /// With `draws`, it looks at all inputs too.
+    /// Adds trials that start at one entry.
     pub(crate) fn gather(
         &mut self,
         task: &Task,
         sampler: &mut Sampler,
-        (named, found): (&[Case], &FoundInputs),
-        (is_own_entry, draws): (bool, bool),
+        Wish { named, found, rival, is_own_entry }: Wish,
         random: &mut Rng,
     ) {
         let (mut sandbox, mut layout) = (Sandbox::new(task), Layout::default());
@@ -70,19 +96,42 @@ impl Suite {
         if loaded.is_none() {
             return;
         }
-        let mut gatherer =
-            Gatherer { suite: self, task, sandbox, is_own_entry, parents: Vec::new(), work: 0 };
-        for case in named {
-            gatherer.add(sampler.adopt(random.u64(..), case, found), Source::Rare, true);
-        }
+        let mut gatherer = Gatherer {
+            first_index: self.trials.len(),
+            suite: self,
+            task,
+            sandbox,
+            is_own_entry,
+            parents: Vec::new(),
+            wanted: Vec::new(),
+            work: 0,
+        };
         let values = task.original.lines.iter().filter_map(|line| line.immediate());
         let words = Vec::from_iter(values.map(|value| value.number));
-        let share = if draws { 1 } else { 20 };
+        for case in named {
+            let sample = sampler.adopt(random.u64(..), case, found);
+            let rivals_inputs =
+                sample.as_ref().zip(rival).and_then(|(own, rival)| inputs_of(rival, own, task));
+            gatherer.wanted = rivals_inputs.unwrap_or_default();
+            gatherer.add(sample, Source::Rare, true);
+            // A proof's inputs are mostly zeros, which hide mistakes. So each is stirred first.
+            let Some(last) = gatherer.parents.last().cloned() else { continue };
+            let cost = last.0.cycles + last.0.bytes.len() as u64 / 16 + 100;
+            let (index, stirs) = (
+                gatherer.parents.len() - 1,
+                (STIRS_PER_INPUT * last.1.len() as u64).min(STIRRING_STEPS / cost),
+            );
+            (0..stirs).for_each(|_| drop(gatherer.vary(index, sampler, &words, random)));
+            let (stirred, _) = std::mem::replace(&mut gatherer.parents[index], last);
+            gatherer.add(Some(stirred), Source::Rare, true);
+        }
+        let draws = rival.is_none();
+        let share = if draws { 1 } else { 8 };
         for number in 0..DRAWS / share {
             if gatherer.work > SEARCH_STEPS / share as u64 {
                 break;
             }
-            let trials = gatherer.suite.trials.iter();
+            let trials = gatherer.suite.trials.iter().take(2 * SPARE_TRIALS);
             let typical =
                 || trials.filter(|own| own.source == Source::Typical).map(|own| own.steps);
             let wants_typical = draws && is_own_entry && number < DRAWS / 4 && {
@@ -100,13 +149,14 @@ impl Suite {
             } else if !gatherer.parents.is_empty() {
                 // The latest parents have reached the rarest paths.
                 let count = gatherer.parents.len();
-                let index = match random.u8(..4) {
-                    0 => random.usize(..count.min(named.len().max(1))),
+                let index = match random.u8(..5) {
+                    0 => random.usize(..count.min(2 * named.len().max(1))),
+                    1 | 2 => 1.min(count - 1),
                     _ => random.usize(..count).max(random.usize(..count)),
                 };
-                let (parent, inputs) = &gatherer.parents[index];
-                let is_read = |address| inputs.binary_search_by_key(&address, |own| own.0).is_ok();
-                let sample = sampler.vary(random.u64(..), parent, &words, &is_read);
+                let parents_inputs = gatherer.parents[index].1.clone();
+                let sample = gatherer.vary(index, sampler, &words, random);
+                gatherer.wanted = parents_inputs;
                 gatherer.add(sample, Source::Rare, false);
             }
         }
@@ -119,8 +169,28 @@ impl Suite {
 }
 
 impl Gatherer<'_> {
+    /// A sample near a parent. If it takes the same cycles, it also takes the parent's place.
+    fn vary(
+        &mut self,
+        index: usize,
+        sampler: &mut Sampler,
+        words: &[u16],
+        random: &mut Rng,
+    ) -> Option<Sample> {
+        let (parent, inputs) = &self.parents[index];
+        let is_read = |address| inputs.binary_search_by_key(&address, |own| own.0).is_ok();
+        let sample = sampler.vary(random.u64(..), parent, words, &is_read)?;
+        if sample.cycles == parent.cycles {
+            let mut trial = unrecorded(&sample, Source::Rare);
+            self.sandbox.record(&mut trial, MAX_CYCLES, None)?;
+            self.parents[index] = (sample.clone(), trial.inputs);
+        }
+        Some(sample)
+    }
+
     fn add(&mut self, sample: Option<Sample>, source: Source, is_named: bool) {
         self.work += 100;
+        let wanted = std::mem::take(&mut self.wanted);
         let Some(sample) = sample else { return };
         let (mut features, mut hardware_lines) = (Vec::new(), Vec::new());
         let mut passes = vec![0; self.task.original.lines.len()];
@@ -129,9 +199,14 @@ impl Gatherer<'_> {
             if passes[line] < PASSES_TOLD_APART {
                 passes[line] += 1;
                 features.push(Feature::Flags(line, registers.cc & 0x0F, passes[line]));
+                features.push(Feature::Pass(line, passes[line]));
             }
             if passes[line] < 3 || line != previous + 1 {
-                features.push(Feature::Edge(previous, line));
+                features.push(Feature::Edge(
+                    previous,
+                    line,
+                    passes[previous] * u16::from(line > previous + 1),
+                ));
             }
             if std::mem::replace(&mut accesses, memory.accesses.len()) != memory.accesses.len() {
                 hardware_lines.push(previous);
@@ -142,7 +217,7 @@ impl Gatherer<'_> {
             unrecorded(&sample, if self.is_own_entry { source } else { Source::OtherEntry });
         let given = trial.inputs.clone();
         let is_recorded = self.sandbox.record(&mut trial, MAX_CYCLES, Some(&mut watcher)).is_some();
-        self.work += u64::from(trial.steps) * 2 + given.len() as u64;
+        self.work += u64::from(trial.steps) * 2 + given.len() as u64 / 4;
         if !is_recorded || !self.is_usable(&trial, &sample) {
             return;
         }
@@ -150,25 +225,40 @@ impl Gatherer<'_> {
             expected.take_if(|_| sample.uncompared.contains(address));
         }
         let used = trial.inputs.clone();
-        if is_named && given.len() < 1000 {
-            trial.inputs.splice(..0, given);
-        }
+        let has = |inputs: &[(u16, u8)], address: u16| {
+            inputs.binary_search_by_key(&address, |own| own.0).is_ok()
+        };
+        let is_wanted = |own: &&(u16, u8)| !has(&used, own.0) && has(&wanted, own.0);
+        trial.inputs.splice(..0, given.iter().filter(is_wanted).copied());
 
         let suite = &mut *self.suite;
         let count = |own: &Feature| suite.seen.get(own).copied().unwrap_or(0);
         let has_new_edge =
             features.iter().any(|own| matches!(own, Feature::Edge(..)) && count(own) == 0);
         let is_rare = |own: &Feature| match own {
-            Feature::Edge(..) => count(own) < 12,
+            Feature::Edge(..) | Feature::Pass(..) => count(own) < 16,
             Feature::Flags(_, _, pass) => count(own) < if *pass == 1 { 3 } else { 1 },
         };
-        let is_slowest =
-            self.is_own_entry && suite.trials.iter().all(|own| own.cycles < trial.cycles);
+        let is_slowest = self.is_own_entry && trial.cycles > suite.most_cycles;
+        suite.most_cycles = if is_slowest { trial.cycles } else { suite.most_cycles };
         let has_room = suite.steps < KEPT_STEPS;
-        let is_telling =
-            is_named || has_new_edge || is_slowest || has_room && features.iter().any(is_rare);
+        // Few inputs get to the end of a loop that can be left early, and each pass needs its tests.
+        let is_deep = features
+            .iter()
+            .any(|own| matches!(own, Feature::Pass(..)) && count(own) < TRIALS_PER_PASS);
+        let is_telling = is_named
+            || has_new_edge
+            || is_slowest
+            || has_room && features.iter().any(is_rare)
+            || is_deep;
         let is_spare = suite.trials.len() < SPARE_TRIALS && suite.steps < KEPT_STEPS / 3;
         if !is_telling && !is_spare && trial.source != Source::Typical {
+            if suite.reserve_size < RESERVE_SIZE
+                || suite.trials.len() < self.first_index + RESERVE_NEAR_NAMED
+            {
+                suite.reserve_size += u64::from(trial.steps) + trial.inputs.len() as u64;
+                suite.trials.push(Trial { is_reserve: true, ..trial });
+            }
             return;
         }
         features.dedup();
@@ -176,7 +266,11 @@ impl Gatherer<'_> {
             let count = suite.seen.entry(feature).or_default();
             *count = count.saturating_add(1);
         }
-        if is_named || has_new_edge || suite.few.len() < 8 && suite.steps < KEPT_STEPS / 20 {
+        let few_steps: u32 = suite.few.iter().map(|&own| suite.trials[own].steps).sum();
+        if is_named
+            || (has_new_edge || is_deep) && few_steps < FEW_STEPS
+            || suite.few.len() < 8 && suite.steps < KEPT_STEPS / 20
+        {
             suite.few.push(suite.trials.len());
         }
         hardware_lines.retain(|line| !suite.hardware_lines.contains(line));
@@ -195,6 +289,15 @@ impl Gatherer<'_> {
         !RegisterSet::differing(&trial.end, &sample.end).overlaps(trial.compared)
             && !trial.inputs.iter().any(|(at, _)| stack.contains(at) || tables.contains(at))
     }
+}
+
+/// The bytes that a candidate reads, which may be more than the original does.
+fn inputs_of(rival: &Routine, sample: &Sample, task: &Task) -> Option<Vec<(u16, u8)>> {
+    let (mut sandbox, mut layout) = (Sandbox::new(task), Layout::default());
+    layout.place(rival, task)?;
+    sandbox.load_routine(rival, &layout)?;
+    let mut trial = unrecorded(sample, Source::Rare);
+    sandbox.record(&mut trial, MAX_CYCLES, None).map(|()| trial.inputs)
 }
 
 fn unrecorded(sample: &Sample, source: Source) -> Trial {

@@ -4,11 +4,12 @@ use super::sandbox::{Sandbox, Watcher};
 use super::suite::Suite;
 use super::trial::{Source, Trial};
 use crate::code::layout::Layout;
+use crate::code::readability::oddities;
 use crate::code::routine::Routine;
 use crate::code::task::{Goal, Task};
 
 /// One cycle of the goal, in a score.
-pub(crate) const CYCLE: u64 = 64;
+pub(crate) const CYCLE: u64 = 256;
 /// Each failure in the whole suite adds its trial to the quick ones, up to this many.
 const MAX_QUICK: usize = 160;
 
@@ -45,10 +46,10 @@ impl Figures {
 pub(crate) fn score(goal: Goal, worst: u32, mean: f64, bytes: usize) -> u64 {
     let (worst, bytes) = (u64::from(worst), bytes as u64);
     match goal {
-        Goal::Worst => CYCLE * worst + (4.0 * mean) as u64 + 2 * bytes,
-        Goal::Mean => (CYCLE as f64 * mean) as u64 + 4 * worst + 2 * bytes,
+        Goal::Worst => CYCLE * worst + (16.0 * mean) as u64 + 8 * bytes,
+        Goal::Mean => (CYCLE as f64 * mean) as u64 + 16 * worst + 8 * bytes,
         Goal::Size => {
-            2 * CYCLE * bytes + 8 * u64::from((worst + 1).pow(2).ilog2()) + worst.min(200) / 2
+            2 * CYCLE * bytes + 8 * u64::from((worst + 1).pow(2).ilog2()) + 2 * worst.min(200)
         }
     }
 }
@@ -82,14 +83,14 @@ impl<'a> Tester<'a> {
             }
             totals.add(trial, cycles);
         }
-        Some(self.figures(&totals))
+        Some(self.figures(routine, &totals))
     }
 
     /// Its figures on all the trials, if it passes them.
     pub(crate) fn confirm(&mut self, routine: &Routine) -> Option<Figures> {
         self.load(routine)?;
         let (mut totals, mut slowest) = (Totals::default(), 0);
-        for (index, trial) in self.suite.trials.iter().enumerate() {
+        for (index, trial) in self.suite.trials.iter().enumerate().filter(|own| !own.1.is_reserve) {
             let (cycles, worst) = (self.run(trial, None), totals.worst);
             if self.sandbox.errors(trial) > 0 {
                 self.make_quick(index);
@@ -101,7 +102,23 @@ impl<'a> Tester<'a> {
             }
         }
         self.make_quick(slowest);
-        Some(self.figures(&totals))
+        Some(self.figures(routine, &totals))
+    }
+
+    /// Whether it passes the trials in reserve, or else all the others.
+    pub(crate) fn passes(&mut self, routine: &Routine, of_reserve: bool) -> bool {
+        let suite = self.suite;
+        let mut trials =
+            suite.trials.iter().enumerate().filter(|own| own.1.is_reserve == of_reserve);
+        self.load(routine).is_some()
+            && trials.all(|(index, trial)| {
+                self.run(trial, None);
+                let passes = self.sandbox.errors(trial) == 0;
+                if !passes {
+                    self.make_quick(index);
+                }
+                passes
+            })
     }
 
     fn make_quick(&mut self, index: usize) {
@@ -111,10 +128,11 @@ impl<'a> Tester<'a> {
         }
     }
 
-    fn figures(&self, totals: &Totals) -> Figures {
+    fn figures(&self, routine: &Routine, totals: &Totals) -> Figures {
         let Layout { bytes, excess, .. } = self.layout;
         let mean = totals.cycles as f64 / totals.weight.max(1) as f64;
-        let fitting = score(self.task.goal, totals.worst, mean, bytes);
+        let fitting =
+            score(self.task.goal, totals.worst, mean, bytes) + oddities(&routine.lines, self.task);
         let score = fitting + excess as u64 * (CYCLE + fitting / 50);
         Figures { worst: totals.worst, mean, bytes, excess, score }
     }

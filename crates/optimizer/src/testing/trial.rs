@@ -18,6 +18,8 @@ pub(crate) struct Trial {
     /// How many instructions it took.
     pub(crate) steps: u32,
     pub(crate) source: Source,
+    /// It showed nothing new, and is run only on a candidate that is about to be proved.
+    pub(crate) is_reserve: bool,
     /// Whether the original keeps nothing below S, so that a rewrite must not either.
     pub(crate) is_interrupt_safe: bool,
 }

@@ -1,6 +1,7 @@
 //! Which byte of one build stands for which of the other, and which pointers mean the same.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use cyclescope_expr::Location;
 use cyclescope_image::Image;
@@ -23,7 +24,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn new(images: [&Image; 2]) -> Self {
+    pub(super) fn new(images: [&Arc<Image>; 2]) -> Self {
         let same = Vec::from_iter((0..=0xFFFF).map(Some));
         let mut names = Self {
             pair: None,

@@ -47,7 +47,7 @@ impl Lockstep {
         let is_hardware = |own: &Written| own.text.trim().eq_ignore_ascii_case("hardware");
         let ignored = ignored(sessions[0], plan, is_hardware)?;
         let compares_video = plan.outputs.is_empty() && !plan.ignore.iter().any(is_hardware);
-        let names = Names::new(sessions.map(Session::image));
+        let names = Names::new(sessions.map(Session::shared_image));
         let mut report = Self { is_by_name: names.is_by_name(), ..Self::default() };
         let start = sessions[0].field();
         for number in 0.. {
