@@ -2,16 +2,14 @@
 //!
 //! Words after `--` choose the rows whose names contain one of them. The last row needs `git`.
 
+mod support;
+
 use std::fs;
-use std::io::{Read, Seek};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::process::Command;
 
-use serde_json::Value;
+use support::{Measurement, ROOT, is_chosen, measure};
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const ROUNDS: usize = 3;
 const TARGET_MEGABYTES: u64 = 1000;
 
@@ -42,12 +40,6 @@ struct Row {
     /// What follows `compare`, parted by spaces.
     words: String,
     target_seconds: Option<u32>,
-}
-
-struct Measurement {
-    seconds: f64,
-    megabytes: Option<u64>,
-    report: Value,
 }
 
 /// The rows that run in the repository.
@@ -105,38 +97,10 @@ fn edit_cavern(folder: &Path) {
     fs::write(path, new).unwrap();
 }
 
-/// The most memory that a running process has used so far. Only Linux says.
-fn peak_megabytes(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    let kilobytes: u64 = line.split_whitespace().next()?.parse().ok()?;
-    Some(kilobytes.div_ceil(1024))
-}
-
-/// Runs the command once, and looks at its memory every millisecond.
-fn measure(words: &str, folder: &Path) -> Measurement {
-    let mut output = tempfile::tempfile().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cyclescope"));
-    command.current_dir(folder).args(["compare", "--json"]).args(words.split(' '));
-    command.stdout(output.try_clone().unwrap()).stderr(Stdio::null());
-    let start = Instant::now();
-    let mut child = command.spawn().unwrap();
-    let mut megabytes = None;
-    while child.try_wait().unwrap().is_none() {
-        megabytes = megabytes.max(peak_megabytes(child.id()));
-        sleep(Duration::from_millis(1));
-    }
-    let seconds = start.elapsed().as_secs_f64();
-    let mut text = String::new();
-    output.rewind().unwrap();
-    output.read_to_string(&mut text).unwrap();
-    let report = serde_json::from_str(&text).unwrap_or_else(|_| panic!("no report from {words}"));
-    Measurement { seconds, megabytes, report }
-}
-
 /// Prints the fastest of a few runs.
 fn print_row(row: &Row, folder: &Path) {
-    let runs = (0..ROUNDS).map(|_| measure(&row.words, folder));
+    let words = Vec::from_iter(["compare"].into_iter().chain(row.words.split(' ')));
+    let runs = (0..ROUNDS).map(|_| measure(&words, folder));
     let Measurement { seconds, megabytes, report } =
         runs.min_by(|left, right| left.seconds.total_cmp(&right.seconds)).unwrap();
     let comparison = report.pointer("/changed/0/comparison").unwrap_or(&report);
@@ -155,15 +119,11 @@ fn print_row(row: &Row, folder: &Path) {
 }
 
 fn main() {
-    // Cargo passes `--bench` too.
-    let filters = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let is_chosen =
-        |row: &Row| filters.is_empty() || filters.iter().any(|word| row.name.contains(word));
     println!(
         "{:<26}{:<12}{:<8}{:>7}{:>6}  target, in under {TARGET_MEGABYTES} MB",
         "question", "method", "answer", "seconds", "MB"
     );
-    for row in rows().into_iter().filter(is_chosen) {
+    for row in rows().into_iter().filter(|row| is_chosen(&row.name)) {
         print_row(&row, Path::new(ROOT));
     }
     let against = Row {
@@ -171,7 +131,7 @@ fn main() {
         words: "cavern.asm --against HEAD".into(),
         target_seconds: Some(5),
     };
-    if is_chosen(&against) {
+    if is_chosen(&against.name) {
         let folder = tempfile::tempdir().unwrap();
         edit_cavern(folder.path());
         print_row(&against, folder.path());

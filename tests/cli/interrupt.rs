@@ -108,6 +108,18 @@ fn a_comparison_is_marked_incomplete_and_never_says_equal() {
 }
 
 #[test]
+fn optimize_gives_the_best_that_it_has_proved() {
+    let scratch = Scratch::with_source(
+        " org $3000\nTask ldx #$400 / ldb #40\nLoop lda ,x / eora 32,x / sta ,x / leax 1,x / decb / bne Loop / rts",
+    );
+    let mut child = start(&scratch, "optimize t.asm:Task --time-limit 100000 -o new.asm --json");
+    let user_time = |stat: &str| stat.split(' ').nth(13).unwrap().parse::<u64>().unwrap();
+    wait_until(&mut child, "stat", |stat| user_time(stat) >= 10 * WORK);
+    assert_eq!(json(&press(child))["routines"][0]["improved"], true);
+    scratch.succeed("compare t.asm:Task new.asm:Task");
+}
+
+#[test]
 fn what_has_no_report_yet_says_where_it_was() {
     let scratch = Scratch::with_source(PROGRAM);
     let on_the_way = "on the way to --after Never, in field";

@@ -42,6 +42,9 @@ mod mame;
 mod manual;
 mod meteors;
 mod needs;
+mod optimize;
+mod optimize_programs;
+mod optimize_properties;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod patch;
