@@ -424,7 +424,8 @@ FirstBoxes
         endc
 
 ; For the window: each box, where a block is 4 by 2 pixels.
-;! box 4*[@+ACROSS], 16+2*[@+DOWN], 4*[@+ACROSS+SIZE], 2*[@+DOWN+SIZE] for BOX_COUNT at BoxList step BOX_BYTES
+;! units 4, 2 from 0, 16
+;! box 4*[@+ACROSS], 16+2*[@+DOWN], 4*[@+ACROSS+SIZE], 2*[@+DOWN+SIZE] for BOX_COUNT at BoxList step BOX_BYTES as box
 ;! picture Page A: PAGE_A
 ;! picture Page B: PAGE_B
 

@@ -130,15 +130,25 @@ block@  pshu  x,y
         endc
 
 ; For the window: the boxes that BoxScan tests, where a unit is two pixels, and the buffers.
-;! box 2*[PlayerX], [PlayerY], 2*PLAYER_WIDTH, PLAYER_HEIGHT
-;! box 2*[@], [@+OBJECT_Y], 16, 10 for [PickupCount] at Pickups step OBJECT_BYTES if [@+OBJECT_KIND]
-;! box 2*[@], [@+OBJECT_Y], 8, 6 for [DropCount] at Drops step OBJECT_BYTES if [@+OBJECT_KIND]
-;! box 2*[Ball], [Ball+1], 16, 8 if [Ball+OBJECT_KIND]
-;! box 2*[Bird], [Bird+1], 16, 6 if [Bird+OBJECT_KIND]
+;! units 2, 1
+;! box 2*[PlayerX], [PlayerY], 2*PLAYER_WIDTH, PLAYER_HEIGHT as player
+;! box 2*[@], [@+OBJECT_Y], 16, 10 for [PickupCount] at Pickups step OBJECT_BYTES if [@+OBJECT_KIND] as pickup
+;! box 2*[@], [@+OBJECT_Y], 8, 6 for [DropCount] at Drops step OBJECT_BYTES if [@+OBJECT_KIND] as drop
+;! box 2*[Ball], [Ball+1], 16, 8 if [Ball+OBJECT_KIND] as ball
+;! box 2*[Bird], [Bird+1], 16, 6 if [Bird+OBJECT_KIND] as bird
+;! mark 2*[[Doors]:2], [[Doors]:2+DOOR_Y], 2*PLAYER_WIDTH, PLAYER_HEIGHT if [DoorCount] as door is
+;! mark 2*[[Doors]:2]-8+22*([[Doors]:2]>=64), [[Doors]:2+DOOR_Y]-DOOR_ABOVE, 16, DOOR_ROWS if [DoorCount] as drawn
 ;! picture Frame buffer: FRAME_BUFFER
 ;! picture Clean buffer: CLEAN_BUFFER
 ;! picture Differences: FRAME_BUFFER against CLEAN_BUFFER
 ;! picture Strips: CollisionBuffer size 3, STRIPS
 ;! picture Mask: [PlayerMask]:2 size 3, STRIPS
+;! method Boxes alone: CHECK=CHECK_BOXES
+;! method Whole sprite: CHECK=CHECK_SPRITE
+;! method Strips: CHECK=CHECK_STRIPS
+;! method Fast strips: CHECK=CHECK_FAST
+;! moment The late diamond: CollectPickup if A==KIND_DIAMOND back 1
+;!   when CHECK==CHECK_STRIPS || CHECK==CHECK_FAST
+;!   note The first strip runs through the diamond, but orange on orange changes no bit. The next field finds it.
 
         end   Start

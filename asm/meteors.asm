@@ -87,8 +87,9 @@ clear@  stu   ,x++
         endc
 
 ; For the window: the boxes that are tested, where a unit is two pixels.
-;! box 2*[PlayerX], SHIP_Y-SKY_TOP, 2*SHIP_WIDTH, SHIP_HEIGHT if ![PlayerDead]
-;! box 2*[BulletX], [BulletY]-SKY_TOP, 2*BULLET_WIDTH, BULLET_HEIGHT if [BulletActive]
-;! box 2*[@+ENEMY_X], [@+ENEMY_Y]-SKY_TOP, 2*[@+ENEMY_WIDTH], [@+ENEMY_HEIGHT] for MAX_ENEMIES at Enemies step ENEMY_BYTES if [@+ENEMY_ACTIVE]
+;! units 2, 1 from 0, -SKY_TOP
+;! box 2*[PlayerX], SHIP_Y-SKY_TOP, 2*SHIP_WIDTH, SHIP_HEIGHT if ![PlayerDead] as ship
+;! box 2*[BulletX], [BulletY]-SKY_TOP, 2*BULLET_WIDTH, BULLET_HEIGHT if [BulletActive] as bullet
+;! box 2*[@+ENEMY_X], [@+ENEMY_Y]-SKY_TOP, 2*[@+ENEMY_WIDTH], [@+ENEMY_HEIGHT] for MAX_ENEMIES at Enemies step ENEMY_BYTES if [@+ENEMY_ACTIVE] as meteor
 
         end   Start

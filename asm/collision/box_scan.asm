@@ -51,3 +51,6 @@ none@   andcc #~CARRY
         rts
 hit@    lda   OBJECT_KIND,u       ; LDA keeps C
         rts
+
+; For the window's collision view.
+;! check BoxScan hit CC.C

@@ -28,3 +28,7 @@ BoxesOverlap
         rts                       ; 5
 apart@  andcc #~CARRY             ; 3
         rts                       ; 5
+
+; For the window's collision view.
+;! check BoxesOverlap hit CC.C
+;!   pair [FirstX], [FirstY], [FirstWidth], [FirstHeight] and [SecondX], [SecondY], [SecondWidth], [SecondHeight]

@@ -27,3 +27,7 @@ left@   adda  <FirstWidth         ; 4  a negative distance carries if the size m
         rts                       ; 5
 above@  addb  <FirstHeight        ; 4
         rts                       ; 5
+
+; For the window's collision view.
+;! check BoxesOverlapFast hit CC.C
+;!   pair [FirstX], [FirstY], [FirstWidth], [FirstHeight] and [SecondX], [SecondY], [SecondWidth], [SecondHeight]

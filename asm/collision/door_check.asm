@@ -34,3 +34,6 @@ DoorColumn
         rts
 right@  addb  #14
         rts
+
+; For the window's collision view.
+;! check DoorCheck hit CC.C

@@ -51,3 +51,8 @@ byte@   lda   ,y+
         rts
 hit@    orcc  #CARRY
         rts
+
+; For the window's collision view.
+;! check SpriteCheck hit CC.C
+;!   pixels [PlayerAddress]:2 size 3, PLAYER_HEIGHT clean CLEAN_BUFFER-FRAME_BUFFER
+;!   sprite [PlayerSprite]:2

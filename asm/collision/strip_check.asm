@@ -46,3 +46,9 @@ byte@   lda   ,y+
         rts
 hit@    orcc  #CARRY
         rts
+
+; For the window's collision view.
+;! check StripCheck hit CC.C
+;!   pixels [PlayerAddress]:2 size 3, PLAYER_HEIGHT clean CLEAN_BUFFER-FRAME_BUFFER
+;!   sprite [PlayerSprite]:2
+;!   strips 1 step 3 mask [PlayerMask]:2

@@ -47,3 +47,9 @@ StripsGoOn
         TestStrip 4
         clra                      ; clears C
         rts
+
+; For the window's collision view.
+;! check StripCheckFast hit CC.C
+;!   pixels [PlayerAddress]:2 size 3, PLAYER_HEIGHT clean CLEAN_BUFFER-FRAME_BUFFER
+;!   sprite [PlayerSprite]:2
+;!   strips 1 step 3 mask [PlayerMask]:2

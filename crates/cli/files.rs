@@ -242,6 +242,14 @@ pub(crate) fn directory_of(target: &Path) -> &Path {
     target.parent().unwrap_or(target)
 }
 
+/// A new name in the current folder, after that of a program.
+#[cfg(feature = "window")]
+pub(crate) fn unused_path(program: &Path, extension: &str) -> PathBuf {
+    let stem = program.file_stem().unwrap_or_default().to_string_lossy();
+    let mut paths = (1..).map(|number: u64| PathBuf::from(format!("{stem}-{number}.{extension}")));
+    paths.find(|path| !path.exists()).unwrap_or_default()
+}
+
 pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> anyhow::Error {
     let remedy = "check that its directory exists, may be written and has room";
     anyhow!("{}: cannot write it: {error}; {remedy}", path.display())

@@ -22,7 +22,10 @@ mod settings;
 mod terminal;
 #[cfg(feature = "window")]
 mod window_host;
+#[cfg(feature = "window")]
+mod window_jobs;
 
+use std::ffi::OsStr;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -34,7 +37,7 @@ use commands::{
 
 /// A cycle-exact 6809, Tandy Color Computer and Dragon emulator that shows what every routine costs.
 ///
-/// With no command it runs the default example. The exit status is 0, 1 for a finding (such as a
+/// With no command it runs the program that is named, or else the default example. The exit status is 0, 1 for a finding (such as a
 /// routine that never returns), 2 for an error, or 130 after Ctrl-C.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
@@ -78,8 +81,8 @@ enum Command {
 fn main() -> ExitCode {
     files::survive_size_limit();
     let mut words: Vec<_> = std::env::args_os().collect();
-    if words.len() == 1 {
-        words.push("run".into());
+    if words.get(1).is_none_or(|word| names_program(word)) {
+        words.insert(words.len().min(1), "run".into());
     }
     let result = match Cli::try_parse_from(words) {
         Ok(cli) => execute(cli.command),
@@ -109,6 +112,13 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Whether the first word is an image, and so stands for `run IMAGE`. A command wins over a file.
+fn names_program(word: &OsStr) -> bool {
+    let text = word.to_string_lossy();
+    let is_other = text.starts_with('-') || text == "help" || Command::has_subcommand(&text);
+    !is_other && (loading::exists(word.as_ref()) || text.contains(['.', '/', '\\']))
 }
 
 fn execute(command: Command) -> anyhow::Result<Outcome> {

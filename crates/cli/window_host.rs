@@ -5,15 +5,19 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow};
 use cyclescope_debugger::{Debugger, FileAccess, Playthrough};
+use cyclescope_image::{Archive, FileKind};
 use cyclescope_machine::{Machine, Picture};
 use cyclescope_measure::{Plan, Run};
-use cyclescope_runner::Script;
+use cyclescope_runner::{Script, Session};
 use cyclescope_text::printable;
-use cyclescope_window::{Program, WindowError, WindowHost};
+use cyclescope_window::{Choice, Job, JobKind, Program, WindowError, WindowHost};
 
+use crate::builtin::EXAMPLES;
 use crate::capture::{Capture, Gif};
 use crate::debugger_files::DebuggerFiles;
+use crate::files::{Disk, unused_path};
 use crate::running::{Ready, Running};
+use crate::window_jobs::Subject;
 use crate::{files, interrupt, terminal};
 
 const _: () = assert!(cyclescope_window::SOUND_RATE == crate::capture::SOUND_RATE);
@@ -25,6 +29,9 @@ type Stamp = Option<(SystemTime, u64)>;
 struct CommandLineHost<'a> {
     running: Running,
     image: PathBuf,
+    /// The program as it was last loaded, and the latest version that had other bytes.
+    latest: Session,
+    earlier: Option<Session>,
     is_profiled: bool,
     is_recorded: bool,
     debugger_files: DebuggerFiles,
@@ -50,6 +57,8 @@ pub(crate) fn play(
     let mut host = CommandLineHost {
         running: running.clone(),
         image: image.to_owned(),
+        latest: ready.session.clone(),
+        earlier: None,
         is_profiled,
         is_recorded,
         debugger_files: DebuggerFiles {
@@ -85,13 +94,6 @@ fn stamp(path: &Path) -> Stamp {
     Some((found.modified().ok()?, found.len()))
 }
 
-/// A new name in the current folder, after that of a program.
-fn unused_path(program: &Path, extension: &str) -> PathBuf {
-    let stem = program.file_stem().unwrap_or_default().to_string_lossy();
-    let mut paths = (1..).map(|number: u64| PathBuf::from(format!("{stem}-{number}.{extension}")));
-    paths.find(|path| !path.exists()).unwrap_or_default()
-}
-
 impl CommandLineHost<'_> {
     /// Writes the state that a recording starts from, if it has one. Gives what the user needs to
     /// know in order to replay it.
@@ -112,6 +114,21 @@ impl CommandLineHost<'_> {
         state.into_iter().chain(gap).collect()
     }
 
+    fn load_with(&mut self, running: Running, image: PathBuf) -> Result<Program, String> {
+        let ready =
+            running.prepare(&image).and_then(|ready| ready.map_err(|finding| anyhow!(finding)));
+        let ready = ready.map_err(|error| terminal::error_text(&error))?;
+        let shown = ready.require_picture("use `cyclescope debug` or `cyclescope profile`");
+        shown.map_err(|error| terminal::error_text(&error.context(image.display().to_string())))?;
+        self.running = running;
+        self.image = image;
+        let old = std::mem::replace(&mut self.latest, ready.session.clone());
+        if old.image().contents != self.latest.image().contents {
+            self.earlier = Some(old);
+        }
+        Ok(self.program(&ready))
+    }
+
     fn program(&mut self, ready: &Ready) -> Program {
         let mut debugger =
             Debugger::new(ready.session.clone(), ready.project.sources(&ready.session), None);
@@ -121,6 +138,7 @@ impl CommandLineHost<'_> {
         debugger.start_count(self.is_profiled.then_some(plan));
         let name = self.image.file_name().unwrap_or_default().to_string_lossy();
         let mut program = Program::new(printable(&name).into(), debugger, ready.artifacts);
+        program.path = std::path::absolute(&self.image).ok().filter(|path| path.is_file());
         program.until.clone_from(&ready.until);
         program.fields = self.running.frames;
 
@@ -143,17 +161,59 @@ impl WindowHost for CommandLineHost<'_> {
     }
 
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String> {
-        let running =
-            if other.is_some() { self.running.for_another_program() } else { self.running.clone() };
-        let image = other.unwrap_or(&self.image).to_owned();
-        let ready =
-            running.prepare(&image).and_then(|ready| ready.map_err(|finding| anyhow!(finding)));
-        let ready = ready.map_err(|error| terminal::error_text(&error))?;
-        let shown = ready.require_picture("use `cyclescope debug` or `cyclescope profile`");
-        shown.map_err(|error| terminal::error_text(&error.context(image.display().to_string())))?;
-        self.running = running;
-        self.image = image;
-        Ok(self.program(&ready))
+        match other {
+            Some(path) => self.load_choice(&Choice::Program(path.into(), None)),
+            None => self.load_with(self.running.clone(), self.image.clone()),
+        }
+    }
+
+    fn load_choice(&mut self, choice: &Choice) -> Result<Program, String> {
+        let (mut running, mut image) = (self.running.clone(), self.image.clone());
+        // A saved state fits only the bytes and the machine that it was saved with.
+        running.starting.state = None;
+        match choice {
+            Choice::Program(path, name) => {
+                running = running.for_another_program();
+                running.loading.file.clone_from(name);
+                image.clone_from(path);
+            }
+            Choice::Machine(model) => {
+                running.loading.machine = Some(*model);
+                running.loading.ram = None;
+            }
+            Choice::Defines(new) => {
+                let defines = &mut running.loading.assembling.defines;
+                defines.retain(|(name, _)| new.iter().all(|(own, _)| own != name));
+                defines.extend_from_slice(new);
+            }
+            Choice::Patch(path) => running.loading.patches.push(path.clone()),
+        }
+        let program = self.load_with(running, image)?;
+        self.earlier = None;
+        Ok(program)
+    }
+
+    fn examples(&self) -> Vec<(&str, &str)> {
+        EXAMPLES.iter().map(|own| (own.name, own.description)).collect()
+    }
+
+    fn stored_programs(&self, path: &Path) -> Vec<String> {
+        let archive = path.is_file().then(|| Archive::load(path, &Disk).ok().flatten()).flatten();
+        let files = archive.into_iter().flat_map(|own| own.files);
+        files.filter(|own| own.kind == FileKind::MachineCode).map(|own| own.name).collect()
+    }
+
+    fn job(&self, kind: JobKind, entry: u16) -> Job {
+        let subject = Subject {
+            image: self.image.clone(),
+            loading: self.running.loading.clone(),
+            input: self.running.starting.input.clone(),
+            shown: self.latest.clone(),
+            earlier: self.earlier.clone(),
+            entry,
+            artifacts: self.debugger_files.artifacts,
+        };
+        subject.job(kind)
     }
 
     fn keep_recording(&self, name: &str, playthrough: &Playthrough) -> Option<String> {

@@ -77,6 +77,28 @@ fn the_page_plots_each_cost_and_keeps_names_as_text() {
 }
 
 #[test]
+fn the_pages_of_compare_and_optimize_show_the_question_and_both_routines() {
+    let scratch =
+        Scratch::with_source(" org $3000\nOld adda #1 ; <i>one</i>\n rts\nNew inca / rts");
+    let question = "--vary A=0..=9 --output A --assume A!=5 --html page.html";
+    for command in ["compare t.asm:Old t.asm:New", "optimize t.asm:Old --goal size --time-limit 1"]
+    {
+        scratch.succeed(&format!("{command} {question}"));
+        assert_mentions(
+            &String::from_utf8(scratch.read("page.html")).unwrap(),
+            &[
+                &format!("<th>command</th><td>cyclescope {command} --vary"),
+                "<th>inputs</th><td>A = 0..=9</td>",
+                "<th>outputs</th><td>A</td>",
+                "<th>conditions</th><td>A!=5</td>",
+                "<td>2</td><td>Old adda #1 ; &lt;i&gt;one&lt;/i&gt;</td>",
+                "inca",
+            ],
+        );
+    }
+}
+
+#[test]
 fn the_fast_box_test_agrees_with_the_published_one() {
     let report = shipped("boxes.toml --samples 10000");
     let range = |index: usize| ["best", "worst"].map(|key| report["routines"][index][key].clone());

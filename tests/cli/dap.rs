@@ -213,9 +213,11 @@ fn the_editor_hears_of_a_change_made_at_the_console() {
     let mut editor = Editor::new(Scratch::new(), wishes);
     editor.ask("launch", json!({ "program": "score.asm", "stopOnEntry": true }));
     editor.go("configurationDone");
+    editor.ask("readMemory", json!({ "memoryReference": "0x0400", "count": 16 }));
     editor.evaluate("repl", "set [Score]=1");
     assert_eq!(editor.event("invalidated")["areas"], json!(["variables"]));
-    assert_eq!(editor.event("memory")["count"], 0x1_0000);
+    let all = json!({ "memoryReference": "0x0400", "offset": -0x400, "count": 0x1_0000 });
+    assert_eq!(editor.event("memory"), all);
     editor.evaluate("repl", "set PC=Bump");
     assert_eq!(editor.event("stopped")["reason"], "goto");
 }

@@ -345,3 +345,28 @@ fn a_script_on_standard_input_may_have_any_line_ends_and_encoding() {
         assert_mentions(&String::from_utf8_lossy(&output.stderr), &["line 6", "nonsense"]);
     }
 }
+
+#[test]
+fn a_stop_shows_the_operands_address_and_value_in_every_mode() {
+    for (instruction, operand) in [
+        ("lda <$02", "[$2002 Table+2] = $20"),
+        ("ldd Table", "[$2000 Table] = $1122"),
+        ("lda ,x+", "[$2004 Table+4] = $55"),
+        ("ldd ,--x", "[$2002 Table+2] = $2001"),
+        ("sta b,x", "[$2001 Table+1] = $22"),
+        ("lda d,x", "[$2101 Table+257] = $00"),
+        ("lda [-2,x]", "[$2001 Table+1] = $22"),
+        ("lda [Table+2]", "[$2001 Table+1] = $22"),
+        ("lda Table,pcr", "[$2000 Table] = $11"),
+        ("leay -4,x", "address $2000 Table"),
+    ] {
+        let scratch = Scratch::with_source(&format!(
+            " org $2000\nTable fcb $11,$22,$20,$01,$55 / rzb $200\nStart nop / {instruction} / lda #1\n end Start"
+        ));
+        let words = "debug t.asm --set DP=0x20 --set X=0x2004 --set D=0xFD -c step -c step";
+        let shown = scratch.succeed(words).stdout;
+        let operands =
+            Vec::from_iter(shown.lines().filter_map(|own| own.strip_prefix("  operand ")));
+        assert_eq!(operands, [operand], "{instruction}");
+    }
+}

@@ -167,7 +167,7 @@ fn an_editor_shows_a_variable_at_the_size_that_its_line_reserves() {
             Scratch::with_source(" org $3000 / ldd #$1234 / std Score / bra *\nScore rmb 2");
         scratch.succeed("asm t.asm -o t.bin --list t.lst");
         let mut editor = Editor::at_entry(scratch, image, &[]);
-        let counted = json!([{ "name": "$3003", "hitCondition": "2" }]);
+        let counted = json!([{ "name": "$3003", "hitCondition": "twice" }]);
         assert_eq!(editor.set("setFunctionBreakpoints", counted)[0]["verified"], false);
         assert_eq!(editor.go("continue")["reason"], "end");
         assert_eq!(editor.variable("Variables", "Score"), "$1234");

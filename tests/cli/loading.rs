@@ -66,3 +66,13 @@ fn a_file_wins_over_an_example_of_its_name() {
     scratch.write("boxes", MARK);
     assert_eq!(entry(&scratch, "boxes"), 0xC000);
 }
+
+#[test]
+fn a_program_named_with_no_command_is_run() {
+    let scratch = Scratch::with_source(" org $3000 / bra *");
+    for image in ["t.asm", "boxes"] {
+        assert_eq!(scratch.json(&format!("{image} --frames 2"))["frames"], 2);
+    }
+    scratch.refuse("missing.rom", &["missing.rom"]);
+    scratch.refuse("profil", &["profile"]);
+}

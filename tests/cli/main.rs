@@ -23,6 +23,7 @@ mod damaged_states;
 mod dap;
 mod dap_bad_input;
 mod dap_editor;
+mod dap_stops;
 mod debug;
 mod debug_states;
 mod debug_terminal;

@@ -148,9 +148,10 @@ fn growth_stays_within_grow_and_out_of_other_data() {
     let bytes = |found: Value| found["after"]["bytes"].as_u64().unwrap();
     assert!(bytes(improved(&scratch, &format!("t.asm:Task {SCRATCH_REGISTERS}"))) > 24);
     assert!(bytes(improved(&scratch, &format!("t.asm:Task {SCRATCH_REGISTERS} --grow 10"))) <= 24);
-    for (source, room) in
-        [(format!(" org $3000\n{FILL}\n org $3014\nData fcb 7"), 20), (format!(" org $C000\n rzb $3EEC\n{FILL}"), 20)]
-    {
+    for (source, room) in [
+        (format!(" org $3000\n{FILL}\n org $3014\nData fcb 7"), 20),
+        (format!(" org $C000\n rzb $3EEC\n{FILL}"), 20),
+    ] {
         let scratch = Scratch::with_source(&source);
         assert!(bytes(improved(&scratch, &format!("t.asm:Task {SCRATCH_REGISTERS}"))) <= room);
     }

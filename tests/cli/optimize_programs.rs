@@ -32,7 +32,8 @@ fn it_wins_cycles_in_a_field_and_keeps_what_is_timed() {
     }
     assert_eq!(report["lockstep"]["agree"], true);
 
-    let profiles = ["t", "new"].map(|name| scratch.json(&format!("profile {name}.asm --frames 60")));
+    let profiles =
+        ["t", "new"].map(|name| scratch.json(&format!("profile {name}.asm --frames 60")));
     let saved = |name: &str| {
         let [old, new] = profiles.each_ref().map(|own| routine(own, name)["max"].as_i64().unwrap());
         old - new

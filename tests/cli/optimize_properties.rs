@@ -67,7 +67,8 @@ impl Bus for Memory {
 /// Calls the code on the inputs that a seed makes.
 fn call(code: &[u8], seed: u64) -> (Registers, Memory) {
     let mut random = Rng::with_seed(seed);
-    let mut byte = || if random.bool() { random.u8(..) } else { [0, 1, 127, 128, 255][random.usize(..5)] };
+    let mut byte =
+        || if random.bool() { random.u8(..) } else { [0, 1, 127, 128, 255][random.usize(..5)] };
     let mut bytes = vec![0; 0x1_0000];
     bytes[DATA].fill_with(&mut byte);
     bytes[usize::from(ENTRY)..][..code.len()].copy_from_slice(code);
@@ -111,7 +112,8 @@ fn every_result_agrees_with_its_original_on_the_plain_cpu_and_is_no_slower() {
         let shown = String::from_utf8([scratch.read("t.asm"), scratch.read("new.asm")].concat());
         let shown = format!("{options}\n{}", shown.unwrap());
         for seed in (0..CALLS).map(|_| random.u64(..)) {
-            let [(old, old_memory), (mut new, new_memory)] = codes.each_ref().map(|own| call(own, seed));
+            let [(old, old_memory), (mut new, new_memory)] =
+                codes.each_ref().map(|own| call(own, seed));
             for name in &ignored {
                 let register = cyclescope_m6809::Register::from_name(name).unwrap();
                 new.set(register, old.get(register));

@@ -36,6 +36,21 @@ fn the_page_holds_bounded_histograms_and_needs_no_other_file() {
 }
 
 #[test]
+fn the_pages_worst_fields_leave_the_start_up_out() {
+    let scratch = Scratch::with_source(
+        " org $3000 / orcc #$50 / ldx #5000\nClear leax -1,x / bne Clear / lda #$35 / sta $FF03\nLoop lda $FF02 / sync / mul / bra Loop",
+    );
+    scratch.succeed("profile t.asm --frames 30 --html page.html");
+    let page = String::from_utf8(scratch.read("page.html")).unwrap();
+    let data = page.split(r#"type="application/json">"#).nth(1).unwrap().split("</script>").next();
+    let data: Value = serde_json::from_str(data.unwrap()).unwrap();
+    // The first loop takes 40,000 cycles, which is into the third field.
+    assert_eq!(data["start_up_fields"], 3);
+    assert_eq!(data["profile"]["worst_fields"][0]["busy"], 14_934);
+    assert!(data["worst_after_start_up"][0]["busy"].as_u64().unwrap() < 100);
+}
+
+#[test]
 #[ignore = "needs Chromium"]
 fn a_browser_draws_the_page_and_sorts_its_table() {
     let (scratch, page) = page();
@@ -45,10 +60,15 @@ fn a_browser_draws_the_page_and_sorts_its_table() {
         document.body.dataset.calls = [...document.querySelectorAll("#table td:nth-child(2)")].map((cell) => cell.textContent);
         [...document.querySelectorAll("#flame div")].find((bar) => bar.textContent == "R").click();
         document.body.dataset.zoomed = [...document.querySelectorAll("#flame div")].map((bar) => bar.textContent);
+        document.body.dataset.linked = [...document.querySelectorAll("#table a")].filter((link) => link.textContent == "Slow").map((link) => (link.click(), document.querySelector(".linked").lastChild.textContent));
+        document.body.dataset.fits = [...document.querySelectorAll(".scroll, html")].every((part) => part.scrollWidth <= part.clientWidth);
+        byId("search").value = "sLOW";
+        byId("search").dispatchEvent(new Event("input"));
+        document.body.dataset.found = [document.querySelectorAll("#table tbody tr:not([hidden])").length, document.querySelectorAll("#found a").length];
     </script></body>"##;
     scratch.write("clicked.html", page.replace("</body>", clicks));
     let mut browser = Command::new("chromium");
-    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
+    browser.args("--headless --window-size=1280,800 --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
     // Chromium does not start as root with its sandbox on.
     if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
         browser.arg("--no-sandbox");
@@ -62,7 +82,10 @@ fn a_browser_draws_the_page_and_sorts_its_table() {
         &[
             r#"data-calls="512,512,256,0""#,
             r#"data-zoomed="all,(top level),R""#,
-            "<td>[&lt;/script&gt;&lt;b&gt;bold&lt;/b&gt;]</td>",
+            r#"data-linked="Slow ldb &lt;Count""#,
+            r#"data-fits="true""#,
+            r#"data-found="1,2""#,
+            ">[&lt;/script&gt;&lt;b&gt;bold&lt;/b&gt;]</a>",
             "<title>21 cycles: 256 calls</title>",
             "<title>field 19: busy 0, slack 14,934, idle 0</title>",
             "<td>never</td>",

@@ -6,8 +6,9 @@ use cyclescope_compare::Others;
 use super::Outcome;
 use crate::compare::builds::Images;
 use crate::compare::options::Arguments;
+use crate::compare::page::Page;
 use crate::compare::view::View;
-use crate::compare::{changed, html, json, live, lockstep, method, text};
+use crate::compare::{changed, json, live, lockstep, method, text};
 use crate::files::Saving;
 use crate::interrupt;
 use crate::outputs::check_outputs;
@@ -54,7 +55,7 @@ pub(crate) fn compare(arguments: &Arguments) -> Result<Outcome> {
     };
     let mut saving = Saving::default();
     if let Some(path) = &arguments.html {
-        saving.write(path, html::page(&view).as_bytes());
+        saving.write_made(path, Page::of(&view).html());
     }
     if arguments.json {
         terminal::report_json(&json::report(&view))?;

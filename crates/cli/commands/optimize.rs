@@ -40,7 +40,7 @@ pub(crate) fn optimize(arguments: &Arguments) -> Result<Outcome> {
     let program = Program::new(loaded.session.clone(), &setup, &options, project);
     let mut program =
         program.with_context(|| format!("{}: cannot read its source again", image.display()))?;
-    check_outputs(&arguments.out, &inputs, &arguments.replacing)?;
+    check_outputs(arguments.out.iter().chain(&arguments.html), &inputs, &arguments.replacing)?;
     if arguments.write && project.is_builtin {
         bail!(
             "--write: {} is built in; use -o FILE, or write its source with `examples DIR`",
@@ -87,9 +87,13 @@ pub(crate) fn optimize(arguments: &Arguments) -> Result<Outcome> {
     if let Some(path) = &arguments.out {
         saving.note(saving::write_new_file(&program, path, project.is_builtin));
     } else if arguments.write {
-        saving.note(saving::write_in_place(&program));
+        saving.note(saving::write_in_place(&saving::edits(&program)));
     }
-    print(arguments, &Report { plan: &plan, routines, whole }, &program)?;
+    let report = Report { plan: &plan, routines, whole };
+    if let Some(path) = &arguments.html {
+        saving.write_made(path, report.page(&arguments.subject).html());
+    }
+    print(arguments, &report, &program)?;
     saving.finish().map(|()| Outcome::Fine)
 }
 

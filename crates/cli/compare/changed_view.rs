@@ -4,13 +4,16 @@ use cyclescope_compare::builds::{ChangedRoutine, Changes, Unplaced};
 use cyclescope_compare::{Cost, Method};
 use cyclescope_text::printable;
 use serde_json::{Value as Json, json};
+#[cfg(feature = "window")]
+use {cyclescope_calls::OpenCall, cyclescope_runner::Session};
 
+use super::page::{Page, Section};
 use super::view::View;
-use super::{html, json, places};
+use super::{json, places};
 use crate::terminal;
 
 /// What the reports need of one routine's comparison.
-pub(super) struct Compared {
+pub(crate) struct Compared {
     json: Json,
     rows: Vec<[String; 2]>,
     findings: Vec<String>,
@@ -19,6 +22,10 @@ pub(super) struct Compared {
     is_for_all_inputs: bool,
     pub(super) fails_alike: bool,
     costs: [Cost; 2],
+    section: Section,
+    /// The new routine at its entry, on an input for which it differs.
+    #[cfg(feature = "window")]
+    counterexample: Option<(Session, OpenCall)>,
 }
 
 impl Compared {
@@ -48,6 +55,9 @@ impl Compared {
             is_for_all_inputs: matches!(report.method, Method::Proved | Method::Exhaustive),
             fails_alike: report.fails_alike(),
             costs: [0, 1].map(|index| report.costs[index].clone()),
+            section: Section::of(view.plan, view.comparison, report),
+            #[cfg(feature = "window")]
+            counterexample: super::counterexample::entered(view),
         }
     }
 
@@ -79,7 +89,7 @@ fn worst(cost: &Cost) -> Option<f64> {
     cost.worst.as_ref().map(|own| own.0 as f64)
 }
 
-pub(super) struct Summary<'a> {
+pub(crate) struct Summary<'a> {
     changes: &'a Changes,
     conditions: Vec<String>,
     compared: Vec<(&'a ChangedRoutine, Compared)>,
@@ -88,11 +98,11 @@ pub(super) struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn new(changes: &'a Changes, conditions: Vec<String>) -> Self {
+    pub(crate) fn new(changes: &'a Changes, conditions: Vec<String>) -> Self {
         Self { changes, conditions, compared: Vec::new(), untried: Vec::new() }
     }
 
-    pub(super) fn add(&mut self, routine: &'a ChangedRoutine, compared: Result<Compared, String>) {
+    pub(crate) fn add(&mut self, routine: &'a ChangedRoutine, compared: Result<Compared, String>) {
         match compared {
             Ok(compared) => self.compared.push((routine, compared)),
             Err(cause) => self
@@ -115,7 +125,7 @@ impl<'a> Summary<'a> {
     }
 
     /// Everything that makes the exit status 1.
-    pub(super) fn findings(&self) -> Vec<String> {
+    pub(crate) fn findings(&self) -> Vec<String> {
         let unplaced = self.unplaced().into_iter().map(|(_, text)| format!("not covered: {text}"));
         let routines = self.compared.iter().flat_map(|(routine, own)| {
             own.findings.iter().map(|finding| format!("{}: {finding}", routine.name))
@@ -128,7 +138,7 @@ impl<'a> Summary<'a> {
             && self.compared.iter().all(|(_, own)| !own.json["agree"].is_null())
     }
 
-    fn verdict(&self) -> String {
+    pub(crate) fn verdict(&self) -> String {
         let counted = |count: usize, noun: &str| {
             format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
         };
@@ -221,18 +231,29 @@ impl<'a> Summary<'a> {
         parts.join("\n\n")
     }
 
-    pub(super) fn html(&self, title: &str) -> String {
-        let (mut sections, table) = (self.sections(), self.table());
-        for ((_, rows), figures) in sections.iter_mut().zip(&table[1..]) {
-            rows.extend(
-                table[0]
-                    .iter()
-                    .zip(figures)
-                    .skip(2)
-                    .map(|(title, text)| [title.clone(), text.clone()]),
-            );
+    /// Without the commands, which would be of no use in the window.
+    #[cfg(feature = "window")]
+    pub(crate) fn brief_text(&mut self) -> String {
+        for (_, own) in &mut self.compared {
+            let commands = own.rows.iter().position(|row| row[0] == "reproduce");
+            own.rows.truncate(commands.unwrap_or(usize::MAX));
         }
-        html::page_of_sections(title, self.conclusion(), &sections)
+        self.text()
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn take_counterexample(&mut self) -> Option<(Session, OpenCall)> {
+        self.compared.iter_mut().find_map(|(_, own)| own.counterexample.take())
+    }
+
+    pub(super) fn page(&self, title: String) -> Page {
+        let mut page = Page::new(title);
+        page.facts.extend(self.conclusion());
+        for ((title, rows), (_, own)) in self.sections().into_iter().zip(&self.compared) {
+            let facts = [rows, own.section.facts.clone()].concat();
+            page.sections.push(Section { title, facts, columns: own.section.columns.clone() });
+        }
+        page
     }
 
     pub(super) fn json(&self) -> Json {

@@ -7,8 +7,9 @@ use cyclescope_runner::Session;
 use serde_json::{Value as Json, json};
 
 use super::options::Arguments;
+use super::page::Page;
 use super::programs::Programs;
-use super::{html, method, places, reproduce};
+use super::{method, places, reproduce};
 use crate::commands::Outcome;
 use crate::files::Saving;
 use crate::interrupt::{self, Interrupted};
@@ -49,7 +50,9 @@ pub(crate) fn compare(arguments: &Arguments, plan: &Plan, label: &Written) -> Re
     let view = View { plan, label: &label.text, sessions, report: &report };
     let mut saving = Saving::default();
     if let Some(path) = &arguments.html {
-        saving.write(path, html::page_of_sections(&programs.title(), view.rows(), &[]).as_bytes());
+        let mut page = Page::new(programs.title());
+        page.facts.extend(view.rows());
+        saving.write_made(path, page.html());
     }
     match arguments.json {
         true => terminal::report_json(&view.json())?,

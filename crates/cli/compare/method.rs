@@ -38,12 +38,13 @@ pub(crate) fn run(plan: &Plan, comparison: &Comparison) -> Result<Report> {
     let seconds = plan.time_limit.unwrap_or(SECONDS);
     let proof_bar = progress_bar(&format!("proving: {{elapsed}} of at most {seconds}s"));
     let (own_bar, proof_start) = (proof_bar.clone(), OnceCell::new());
+    let is_cancelled = comparison.is_cancelled.unwrap_or(interrupt::is_pressed);
     effort.proving.is_out_of_time = Rc::new(move || {
         let elapsed = proof_start.get_or_init(Instant::now).elapsed();
         if elapsed > Duration::from_secs(1) {
             own_bar.tick();
         }
-        elapsed >= Duration::from_secs(seconds) || interrupt::is_pressed()
+        elapsed >= Duration::from_secs(seconds) || is_cancelled()
     });
     let bar = progress_bar("{wide_bar} {percent:>3}%, {eta} left");
     let report = comparison.run(&effort, &|done, total| {

@@ -11,13 +11,13 @@ use crate::arguments::Starting;
 use crate::loading::{self, Project};
 use crate::revision::Revision;
 
-pub(super) struct Programs {
+pub(crate) struct Programs {
     /// The old build and the new.
-    pub(super) sessions: [Session; 2],
+    pub(crate) sessions: [Session; 2],
     /// What the user called each, or for a revision, what reports do.
-    pub(super) paths: [PathBuf; 2],
-    pub(super) new_project: Project,
-    pub(super) files_read: Vec<PathBuf>,
+    pub(crate) paths: [PathBuf; 2],
+    pub(crate) new_project: Project,
+    pub(crate) files_read: Vec<PathBuf>,
 }
 
 impl Programs {

@@ -77,7 +77,11 @@ fn unusual_bytes(found: &FoundValues, contenders: &[Contender]) -> Vec<(u16, u8)
     found.memory.iter().copied().filter(is_unusual).collect()
 }
 
-fn found_sets(found: &FoundValues, memory: &[(u16, u8)], report: &Report) -> Vec<String> {
+pub(super) fn found_sets(
+    found: &FoundValues,
+    memory: &[(u16, u8)],
+    report: &Report,
+) -> Vec<String> {
     let registers = found.registers.iter();
     let registers =
         registers.map(|(at, value)| format!("{}={value}", at.spelling(|_| String::new())));

@@ -51,12 +51,9 @@ impl Played {
         Ok(Self { profile, views })
     }
 
-    /// The start-up lasts until the first field in which the program waits.
     pub(crate) fn field_costs(&self) -> FieldCosts {
-        let whole = &self.views.timeline
-            [..self.views.timeline.len().min(self.profile.frames.max(1) as usize)];
-        let first = whole.iter().position(|own| own.slack + own.idle > 0).map_or(0, |own| own + 1);
-        let busy = || whole[first.min(whole.len().saturating_sub(1))..].iter().map(|own| own.busy);
+        let whole = self.views.timeline.iter().take(self.profile.frames.max(1) as usize);
+        let busy = || whole.clone().skip(self.views.start_up_fields as usize).map(|own| own.busy);
         FieldCosts {
             mean: busy().map(f64::from).sum::<f64>() / busy().len().max(1) as f64,
             worst: busy().max().unwrap_or(0),

@@ -19,6 +19,8 @@ use crate::outputs::Replacing;
 const GOALS: [(&str, Goal); 3] =
     [("worst", Goal::Worst), ("mean", Goal::Mean), ("size", Goal::Size)];
 const MAX_SECONDS: u64 = 1_000_000;
+/// How long a call may take, unless the user says.
+pub(crate) const MAX_CYCLES: u64 = 1_000_000;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -52,6 +54,9 @@ pub(crate) struct Arguments {
     /// Make the change in the source itself
     #[arg(long)]
     pub(crate) write: bool,
+    /// Also write the report, with both versions side by side, as one web page
+    #[arg(long, value_name = "FILE")]
+    pub(crate) html: Option<PathBuf>,
     /// Report as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -88,7 +93,7 @@ impl Arguments {
         self.question.add_to(&mut plan);
         add_start(&mut plan, &self.starting);
         plan.frames = self.frames;
-        plan.max_cycles = self.max_cycles.or(plan.max_cycles).or(Some(1_000_000));
+        plan.max_cycles = self.max_cycles.or(plan.max_cycles).or(Some(MAX_CYCLES));
         let is_whole = plan.routines.is_empty();
         if plan.others.replace(Others::Free) == Some(Others::Fixed)
             || self.method == Some(Wanted::Sample)
@@ -113,8 +118,7 @@ impl Arguments {
     }
 
     pub(crate) fn effort(&self) -> Effort {
-        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        let mut effort = Effort::new(|| START.elapsed());
+        let mut effort = usual_effort();
         effort.goal = self.goal.unwrap_or_default();
         effort.grow = self.grow.map(|bytes| bytes.min(0x1_0000) as usize);
         effort.time_limit = self
@@ -126,4 +130,9 @@ impl Arguments {
         effort.is_cancelled = interrupt::is_pressed;
         effort
     }
+}
+
+pub(crate) fn usual_effort() -> Effort {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    Effort::new(|| START.elapsed())
 }

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::fields::FieldCosts;
 use crate::compare::conditions::conditions;
+use crate::compare::page::{Page, Section};
 use crate::terminal;
 
 pub(crate) struct Report<'a> {
@@ -80,6 +81,33 @@ impl Report<'_> {
         sections.join("\n\n")
     }
 
+    pub(crate) fn page(&self, subject: &str) -> Page {
+        let mut page = Page::new(format!("Optimizing {subject}"));
+        page.facts.extend(self.whole.iter().flat_map(Whole::facts));
+        for outcome in &self.routines {
+            match &outcome.result {
+                Ok(improvement) => {
+                    let Improvement { comparison, report, steps, .. } = &**improvement;
+                    let mut section = Section::of(self.plan, comparison, report);
+                    section.title.clone_from(&outcome.name);
+                    let verdict = [["result".into(), self.verdict(improvement)]];
+                    section.facts.splice(
+                        ..0,
+                        verdict.into_iter().chain(terminal::titled("steps", steps.clone())),
+                    );
+                    for (column, name) in section.columns.iter_mut().zip(["before", "after"]) {
+                        column.name = name.into();
+                    }
+                    page.sections.push(section);
+                }
+                Err(reason) => {
+                    page.facts.push([outcome.name.clone(), format!("left alone: {reason}")])
+                }
+            }
+        }
+        page
+    }
+
     pub(crate) fn json(&self) -> Json {
         let routines = self.routines.iter().map(|outcome| {
             let before = outcome.before.as_ref().map(figures);
@@ -122,6 +150,18 @@ impl Report<'_> {
 }
 
 impl Whole {
+    fn facts(&self) -> [[String; 2]; 3] {
+        let [before, after] = self.costs;
+        [
+            [
+                "average field".into(),
+                format!("{:.1} -> {:.1} cycles of work", before.mean, after.mean),
+            ],
+            ["worst field".into(), format!("{} -> {}", before.worst, after.worst)],
+            ["lockstep".into(), self.lockstep()],
+        ]
+    }
+
     fn text(&self) -> String {
         let [before, after] = self.costs;
         let rows = [
@@ -144,19 +184,18 @@ impl Whole {
                 (i64::from(before.worst) - i64::from(after.worst)).to_string(),
             ],
         ];
-        let play =
-            self.play.as_ref().map_or("not checked, since no main loop was found".into(), |own| {
-                let pins =
-                    Vec::from_iter(own.pins.iter().map(|place| format!(", with {place} pinned")))
-                        .concat();
-                let remark = if own.pins.is_empty() {
-                    ""
-                } else {
-                    "; unpinned, the two plays above may differ"
-                };
-                format!("no difference in {} passes of {}{pins}{remark}", own.passes, own.label)
-            });
-        format!("{}\n\nlockstep  {play}", terminal::table(rows, 1))
+        format!("{}\n\nlockstep  {}", terminal::table(rows, 1), self.lockstep())
+    }
+
+    fn lockstep(&self) -> String {
+        self.play.as_ref().map_or("not checked, since no main loop was found".into(), |own| {
+            let pins =
+                Vec::from_iter(own.pins.iter().map(|place| format!(", with {place} pinned")))
+                    .concat();
+            let remark =
+                if own.pins.is_empty() { "" } else { "; unpinned, the two plays above may differ" };
+            format!("no difference in {} passes of {}{pins}{remark}", own.passes, own.label)
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Handing a changed program back: as a diff, as a new file, or in its own sources.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use cyclescope_optimizer::{FileChange, Program};
@@ -36,11 +36,23 @@ pub(crate) fn write_new_file(program: &Program, path: &Path, must_stand_alone: b
     files::write(path, if text.is_empty() { b"; Nothing was changed.\n" } else { &text })
 }
 
+/// A file, what it held, and what it is to hold.
+pub(crate) struct Edit {
+    path: PathBuf,
+    old: Vec<u8>,
+    new: Vec<u8>,
+}
+
+pub(crate) fn edits(program: &Program) -> Vec<Edit> {
+    let edit =
+        |own: FileChange| Edit { path: own.path.into(), old: own.old.into(), new: own.new.into() };
+    program.changes().into_iter().map(edit).collect()
+}
+
 /// Nothing is written unless every file can be, and is still as it was read.
-pub(crate) fn write_in_place(program: &Program) -> Result<()> {
-    let changes = program.changes();
-    for FileChange { path, old, .. } in &changes {
-        check_outputs([&path.to_path_buf()], &[], &Replacing::new(true))?;
+pub(crate) fn write_in_place(edits: &[Edit]) -> Result<()> {
+    for Edit { path, old, .. } in edits {
+        check_outputs([path], &[], &Replacing::new(true))?;
         if files::read(path)? != *old {
             bail!(
                 "{}: it has changed since it was read, so nothing is written; run the command again",
@@ -48,5 +60,5 @@ pub(crate) fn write_in_place(program: &Program) -> Result<()> {
             );
         }
     }
-    changes.iter().try_for_each(|change| files::write(change.path, change.new))
+    edits.iter().try_for_each(|edit| files::write(&edit.path, &edit.new))
 }

@@ -28,6 +28,9 @@ pub(super) struct Line {
     pub(super) hits: Option<u64>,
     pub(super) cycles: u64,
     pub(super) text: String,
+    /// The addresses of its code.
+    #[serde(skip)]
+    pub(super) addresses: Vec<u16>,
 }
 
 /// The instructions that no line has taken yet, so that none is shown twice or left out.
@@ -53,11 +56,18 @@ pub(super) fn listings(profiled: &ProfiledRun, views: &Views) -> Result<Vec<List
         hits: Some(ran.hits),
         cycles: ran.cycles,
         text: session.name_of(ran.address).unwrap_or_default().into(),
+        addresses: vec![ran.address],
     };
     let between = [("(interrupt entry)", views.interrupt_entry), ("(idle)", profiled.profile.idle)]
         .into_iter()
         .filter(|&(_, cycles)| cycles > 0)
-        .map(|(text, cycles)| Line { place: String::new(), hits: None, cycles, text: text.into() });
+        .map(|(text, cycles)| Line {
+            place: String::new(),
+            hits: None,
+            cycles,
+            text: text.into(),
+            addresses: Vec::new(),
+        });
     let lines = unlisted.0.values().map(stray).chain(between).collect();
     listings.push(Listing { title: "(outside the program)".into(), lines });
     listings.retain(|listing| !listing.lines.is_empty());
@@ -78,6 +88,7 @@ fn sources(session: &Session, unlisted: &mut Unlisted) -> Vec<Listing> {
             hits: None,
             cycles: 0,
             text: text.clone(),
+            addresses: Vec::new(),
         };
         let mut lines = Vec::from_iter(text.iter().map(line));
         for made in made {
@@ -99,8 +110,13 @@ fn disassembly(profiled: &ProfiledRun, unlisted: &mut Unlisted) -> Listing {
         let label = found.label.as_deref().unwrap_or_default();
         let text =
             format!("{label:<15} {:<5} {}", found.operation, found.operand).trim_end().into();
-        let mut line =
-            Line { place: format!("${:04X}", found.address), hits: None, cycles: 0, text };
+        let mut line = Line {
+            place: format!("${:04X}", found.address),
+            hits: None,
+            cycles: 0,
+            text,
+            addresses: Vec::new(),
+        };
         unlisted.move_to(&mut line, found.address, found.bytes.len(), found.cost.is_some());
         lines.push(line);
     }
@@ -134,6 +150,7 @@ fn trace_code(profiled: &ProfiledRun, unlisted: &Unlisted) -> Disassembly {
 impl Unlisted {
     fn move_to(&mut self, line: &mut Line, address: u16, length: usize, is_code: bool) {
         line.hits = line.hits.max(is_code.then_some(0));
+        line.addresses.extend(is_code.then_some(address));
         for ran in (address..=u16::MAX).take(length).filter_map(|address| self.0.remove(&address)) {
             line.hits = line.hits.max(Some(ran.hits));
             line.cycles += ran.cycles;

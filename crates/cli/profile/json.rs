@@ -1,7 +1,7 @@
 //! The `--json` report, which users store as baselines.
 
 use cyclescope_measure::Profile;
-use cyclescope_measure::views::Views;
+use cyclescope_measure::views::{Views, WorstField};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -89,16 +89,16 @@ impl<'a> Extras<'a> {
             slack: views.slack,
             slack_share: views.slack_share,
             fields: has_fields.then(timeline),
-            worst_fields: has_fields.then(|| worst_fields(profile, views)),
+            worst_fields: has_fields.then(|| worst_fields(profile, &views.worst_fields)),
             tree: has_tree.then(|| tree(profile, views)),
             listings,
         }
     }
 }
 
-fn worst_fields(profile: &Profile, views: &Views) -> Value {
+pub(super) fn worst_fields(profile: &Profile, fields: &[WorstField]) -> Value {
     let ran = |&(routine, own): &(usize, u32)| json!({ "name": profile.routines[routine].name, "self": own });
-    Value::from_iter(views.worst_fields.iter().map(|worst| {
+    Value::from_iter(fields.iter().map(|worst| {
         let routines = Value::from_iter(worst.routines.iter().map(ran));
         json!({ "field": worst.number, "busy": worst.field.busy, "share": worst.field.share, "routines": routines })
     }))

@@ -8,6 +8,10 @@ const count = (value) => value?.toLocaleString("en", { maximumFractionDigits: 1 
 const percent = (share) => (100 * share).toFixed(1) + "%";
 const greatest = (values) => values.reduce((a, b) => Math.max(a, b), 1);
 
+const MAX_FOUND_LINES = 40;
+// For each of the profile's listings, a function that opens it and gives its table.
+const openListing = [];
+
 function add(parent, tag, text = "", attributes = {}) {
   const element = document.createElementNS(parent.namespaceURI, tag);
   element.textContent = text;
@@ -21,6 +25,29 @@ function addRow(parent, cells, tag = "td") {
   return row;
 }
 
+function addSourceLink(parent, text, [listing, line]) {
+  add(parent, "a", text, { href: "#source" }).onclick = (event) => {
+    event.preventDefault();
+    // The first row holds the headings.
+    const row = openListing[listing]().children[line + 1];
+    document.querySelector(".linked")?.classList.remove("linked");
+    row.classList.add("linked");
+    row.scrollIntoView({ block: "center" });
+  };
+}
+
+function search() {
+  const wanted = byId("search").value.trim().toLowerCase();
+  const matches = (text) => text.toLowerCase().includes(wanted);
+  for (const row of byId("table").tBodies[0].rows) row.hidden = !matches(row.cells[0].textContent);
+  byId("found").replaceChildren();
+  if (!wanted) return;
+  const found = profile.listings.flatMap(({ title, lines }, listing) =>
+    lines.flatMap(({ place, text }, line) => matches(text) ? [[`${title}:${place}  ${text}`, [listing, line]]] : []));
+  add(byId("found"), "p", `Lines of source that match: ${count(found.length)}`, { class: "hint" });
+  for (const [text, link] of found.slice(0, MAX_FOUND_LINES)) addSourceLink(byId("found"), text, link);
+}
+
 function drawHeader() {
   document.title = byId("title").textContent = "Profile of " + data.title;
   for (const line of data.summary) add(byId("summary"), "p", line);
@@ -29,7 +56,7 @@ function drawHeader() {
 }
 
 function drawTable() {
-  const rows = profile.routines.map((row, index) => ({ ...row, histogram: data.histograms[index] }));
+  const rows = profile.routines.map((row, index) => ({ ...row, histogram: data.histograms[index], link: data.links[index] }));
   if (profile.idle) {
     const { idle, idle_share: share } = profile;
     rows.push({ name: "(idle)", self: idle, total: idle, share, histogram: [1, []] });
@@ -39,7 +66,9 @@ function drawTable() {
   const body = add(byId("table"), "tbody");
   for (const row of rows) {
     const figures = keys.slice(1, -1).map((key) => count(row[key]));
-    row.element = addRow(body, [row.region ? `[${row.name}]` : row.name, ...figures, percent(row.share)]);
+    const name = row.region ? `[${row.name}]` : row.name;
+    row.element = addRow(body, [row.link ? "" : name, ...figures, percent(row.share)]);
+    if (row.link) addSourceLink(row.element.cells[0], name, row.link);
     row.element.tabIndex = 0;
     row.element.onclick = row.element.onfocus = () => drawHistogram(row);
   }
@@ -138,7 +167,8 @@ function drawTimeline() {
   add(chart, "text", "field 0", { y: 186 });
   add(chart, "text", count(Math.max(0, fields - 1)), { x: 1200, y: 186, "text-anchor": "end" });
   addRow(byId("worst"), ["worst field", "busy", "of field", "dearest by self"], "th");
-  for (const worst of profile.worst_fields) {
+  if (data.start_up_fields) byId("worst-note").textContent = `The start-up is left out: it ends in field ${data.start_up_fields - 1}, where the program first waits.`;
+  for (const worst of data.worst_after_start_up) {
     const ran = worst.routines.slice(0, 6).map((routine) => `${routine.name} ${count(routine.self)}`);
     addRow(byId("worst"), [worst.field, count(worst.busy), percent(worst.share), ran.join(" · ")]);
   }
@@ -146,7 +176,7 @@ function drawTimeline() {
 
 function drawListings() {
   const cyclesOf = (listing) => listing.lines.reduce((sum, line) => sum + line.cycles, 0);
-  const listings = profile.listings.map((listing) => ({ ...listing, cycles: cyclesOf(listing) }));
+  const listings = profile.listings.map((listing, index) => ({ ...listing, index, cycles: cyclesOf(listing) }));
   listings.sort((a, b) => b.cycles - a.cycles);
   const first = listings.find((listing) => listing.lines.some((line) => line.hits) && listing.title !== "(outside the program)");
   for (const listing of listings) {
@@ -155,10 +185,12 @@ function drawListings() {
     add(section, "summary", `${listing.title}: ${count(listing.cycles)} cycles; lines that never ran: ${never}`);
     // Drawn when first opened, since a large program has many thousands of lines.
     section.ontoggle = () => section.children.length > 1 || drawListing(add(section, "table"), listing.lines);
-    if (listing === first) {
+    openListing[listing.index] = () => {
       section.open = true;
       section.ontoggle();
-    }
+      return section.lastChild;
+    };
+    if (listing === first) openListing[listing.index]();
   }
 }
 
@@ -177,3 +209,4 @@ drawTable();
 drawFlameGraph();
 drawTimeline();
 drawListings();
+byId("search").oninput = search;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use tinytemplate::TinyTemplate;
 
 use super::annotation::Listing;
-use super::json::{Document, Extras};
+use super::json::{Document, Extras, worst_fields};
 use super::{ProfiledRun, text};
 
 /// What `page.html` is filled in with.
@@ -30,6 +30,10 @@ struct Data<'a> {
     screenshot: Option<String>,
     /// For each routine, a bar's width and the bars.
     histograms: Vec<(u64, &'a [(u64, u64)])>,
+    /// For each routine, the indexes of its listing and of its first line in that.
+    links: Vec<Option<[usize; 2]>>,
+    start_up_fields: u64,
+    worst_after_start_up: serde_json::Value,
     profile: Document<'a>,
 }
 
@@ -48,6 +52,9 @@ pub(super) fn page(profiled: &ProfiledRun, views: &Views, listings: &[Listing]) 
             .transpose()?
             .map(|png| BASE64_STANDARD.encode(png)),
         histograms: views.histograms.iter().map(|found| (found.width, &found.bars[..])).collect(),
+        links: profile.routines.iter().map(|row| find_line(&listings, row.address)).collect(),
+        start_up_fields: views.start_up_fields,
+        worst_after_start_up: worst_fields(profile, &views.worst_after_start_up),
         profile: Document::new(profile, Some(Extras::all(profile, views, &listings)), None),
     };
     // With no `<`, users' text cannot end the element. The script only ever shows it as text.
@@ -56,6 +63,12 @@ pub(super) fn page(profiled: &ProfiledRun, views: &Views, listings: &[Listing]) 
     let mut templates = TinyTemplate::new();
     templates.add_template("page", include_str!("page.html"))?;
     Ok(templates.render("page", &parts)?)
+}
+
+fn find_line(listings: &[Listing], address: u16) -> Option<[usize; 2]> {
+    listings.iter().enumerate().find_map(|(index, listing)| {
+        Some([index, listing.lines.iter().position(|line| line.addresses.contains(&address))?])
+    })
 }
 
 /// A page is made to be shared, so it names a file from the program's folder, or else by its last

@@ -73,7 +73,7 @@ pub(super) fn tree(profile: &Profile, views: &Views) -> String {
 pub(super) fn listing(listing: &Listing) -> String {
     let mut text =
         format!("{:>10} {:>12}  {:>5}  {}", "hits", "cycles", "", printable(&listing.title));
-    for Line { place, hits, cycles, text: source } in &listing.lines {
+    for Line { place, hits, cycles, text: source, .. } in &listing.lines {
         let (hits, cycles) = match (hits, cycles) {
             (None, 0) => (String::new(), String::new()),
             (Some(0), 0) => ("never".into(), String::new()),

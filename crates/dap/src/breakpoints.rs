@@ -1,9 +1,9 @@
 //! The editor's breakpoints. They are kept as it sent them, so that they can come before the
 //! program and outlive it.
 
-use anyhow::{Context, Result, ensure};
-use cyclescope_debugger::{Point, Sources, Trigger};
-use cyclescope_expr::{Expr, Location};
+use anyhow::{Context, Result, anyhow, ensure};
+use cyclescope_debugger::{LogMessage, Point, Sources, Trigger};
+use cyclescope_expr::Location;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -154,6 +154,7 @@ impl Breakpoint {
     /// Adds it to the debugger if it can, and describes it.
     fn add_to(&mut self, program: &mut Program) -> Value {
         self.point = None;
+        program.files.adopt_path(&self.source);
         let point = match self.to_point(program) {
             Ok(point) => point,
             Err(error) => return self.unverified("failed", &format!("{error:#}")),
@@ -180,18 +181,19 @@ impl Breakpoint {
 
     fn to_point(&self, program: &Program) -> Result<Point> {
         ensure!(!program.launch.no_debug, "the program was started without debugging");
-        // Some editors send these unasked, and a plain breakpoint would stop at the wrong time.
-        let Wanted { hit_condition, log_message, .. } = &self.wanted;
-        ensure!(
-            hit_condition.iter().chain(log_message).all(|text| text.trim().is_empty()),
-            "there are no hit counts or log points; use a condition"
-        );
+        let session = program.debugger.session();
+        let Wanted { condition, hit_condition, log_message, .. } = &self.wanted;
         let mut point = self.unconditional_point(program)?;
-        if let Some(text) = self.wanted.condition.as_deref().filter(|own| !own.trim().is_empty()) {
-            let condition = Expr::parse(text, program.debugger.session());
-            point.condition = Some(condition.context("the condition will not do")?);
-            point.text += &format!(" if {text}");
+        if let Some(text) = given(condition) {
+            point
+                .set_condition(text, session)
+                .map_err(|error| anyhow!("the condition will not do: {error}"))?;
         }
+        point.hit_count =
+            given(hit_condition).map(str::parse).transpose().map_err(anyhow::Error::msg)?;
+        let message = given(log_message).map(|text| LogMessage::parse(text, session));
+        point.message =
+            message.transpose().map_err(|error| anyhow!("the message will not do: {error}"))?;
         Ok(point)
     }
 
@@ -229,6 +231,11 @@ impl Breakpoint {
             }
         })
     }
+}
+
+/// Some editors send a blank in place of nothing.
+fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|own| !own.trim().is_empty())
 }
 
 pub(crate) fn exception_filters() -> Value {

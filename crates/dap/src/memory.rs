@@ -40,6 +40,14 @@ pub(crate) struct Disassemble {
     instruction_count: u32,
 }
 
+impl Read {
+    /// Its reference, and the address that this stands for.
+    pub(crate) fn view(&self, program: &Program) -> Result<(String, i64)> {
+        let start = position(program.debugger.session(), &self.memory_reference, None)?;
+        Ok((self.memory_reference.clone(), start))
+    }
+}
+
 pub(crate) fn address(session: &Session, reference: &str, offset: Option<i32>) -> Result<u16> {
     let position = position(session, reference, offset)?;
     u16::try_from(position).ok().with_context(|| format!("{position} is outside 0 to $FFFF"))

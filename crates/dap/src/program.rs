@@ -50,7 +50,8 @@ impl Program {
         }
         let Launched { debugger, file_access, built_in_sources } =
             launcher.launch(&program, &launch.args).map_err(anyhow::Error::msg)?;
-        let files = SourceFiles::new(debugger.sources(), &built_in_sources, conventions);
+        let files =
+            SourceFiles::new(debugger.sources(), &built_in_sources, &directory, conventions);
         Ok(Self { launch, console: Console::new(&debugger), debugger, file_access, files })
     }
 

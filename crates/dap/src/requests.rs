@@ -42,6 +42,9 @@ impl Server<'_> {
             self.advance()?;
             self.client.send_events();
             self.client.check()?;
+            if self.run.is_some() && !self.client.has_request() {
+                continue;
+            }
             let request = match self.client.next_request() {
                 // Some editors hang up at the `terminated` event, with no `disconnect`.
                 Err(error) if self.is_terminated && error.is::<EndOfInput>() => return Ok(()),
@@ -104,7 +107,7 @@ impl Server<'_> {
             "scopes" => Ok(variables::scopes(self.program()?)),
             "variables" => variables::list(self.program()?, request.arguments()?),
             "setVariable" => self.change(|program| variables::set(program, request.arguments()?)),
-            "readMemory" => memory::read(self.program()?, request.arguments()?),
+            "readMemory" => self.read_memory(request.arguments()?),
             "writeMemory" => self.change(|program| memory::write(program, request.arguments()?)),
             "disassemble" => memory::disassemble(self.program()?, request.arguments()?),
             "evaluate" => self.evaluate(request.arguments()?),
@@ -133,6 +136,8 @@ fn capabilities() -> Value {
     json!({
         "supportsConfigurationDoneRequest": true,
         "supportsConditionalBreakpoints": true,
+        "supportsHitConditionalBreakpoints": true,
+        "supportsLogPoints": true,
         "supportsFunctionBreakpoints": true,
         "supportsInstructionBreakpoints": true,
         "supportsDataBreakpoints": true,

@@ -10,7 +10,7 @@ use crate::breakpoints::Breakpoints;
 use crate::client::Client;
 use crate::program::Program;
 use crate::resumable::ResumableMotion;
-use crate::sources::Conventions;
+use crate::sources::{Conventions, is_same_file};
 
 const NOT_LAUNCHED: &str = "no program is loaded; send `launch` first";
 
@@ -23,6 +23,8 @@ pub(crate) struct Server<'a> {
     pub(crate) initialize: Initialize,
     pub(crate) is_configured: bool,
     pub(crate) is_terminated: bool,
+    /// The references that the editor has read memory by, with their addresses.
+    pub(crate) viewed_memory: Vec<(String, i64)>,
     /// The folder that the adapter started in. A relative `cwd` starts from it.
     pub(crate) home: PathBuf,
 }
@@ -46,7 +48,8 @@ impl<'a> Server<'a> {
             initialize: Initialize::default(),
             is_configured: false,
             is_terminated: false,
-            home: std::env::current_dir().unwrap_or_default(),
+            viewed_memory: Vec::new(),
+            home: starting_folder(),
         }
     }
 
@@ -60,4 +63,11 @@ impl<'a> Server<'a> {
         self.is_terminated = true;
         self.client.event("terminated", Value::Null);
     }
+}
+
+/// The current folder, by the path that the editor's shell took to it if that is known.
+fn starting_folder() -> PathBuf {
+    let real = std::env::current_dir().unwrap_or_default();
+    let logical = std::env::var_os("PWD").map(PathBuf::from);
+    logical.filter(|own| own.is_absolute() && is_same_file(own, &real)).unwrap_or(real)
 }

@@ -82,10 +82,16 @@ impl Source {
 }
 
 impl SourceFiles {
-    pub(crate) fn new(sources: &Sources, built_in: &[Arc<Path>], conventions: Conventions) -> Self {
+    /// `directory` is the current folder, as the editor spells it.
+    pub(crate) fn new(
+        sources: &Sources,
+        built_in: &[Arc<Path>],
+        directory: &Path,
+        conventions: Conventions,
+    ) -> Self {
         let file = |name: &Arc<Path>| SourceFile {
             name: Arc::clone(name),
-            on_disk: absolute(name).filter(|_| !built_in.contains(name)),
+            on_disk: tidied(&directory.join(name)).filter(|_| !built_in.contains(name)),
             has_changed: !sources.is_unchanged(name),
         };
         let readable = sources.files().filter(|name| !sources.text(name).is_empty());
@@ -98,9 +104,8 @@ impl SourceFiles {
             self.files.get(index)
         } else {
             let path = Conventions::path(source.path.as_deref().unwrap_or_default());
-            let real = path.canonicalize().ok();
             let found = self.files.iter().find(|file| match &file.on_disk {
-                Some(own) => real.is_some() && own.canonicalize().ok() == real,
+                Some(own) => is_same_file(own, &path),
                 None => *file.name == path,
             });
             ensure!(
@@ -114,6 +119,15 @@ impl SourceFiles {
         } else {
             "none of the program's bytes come from this file"
         })
+    }
+
+    /// Calls a file what the editor does from now on, or it would open the file a second time.
+    pub(crate) fn adopt_path(&mut self, source: &Source) {
+        let Some(path) = source.path.as_deref().map(Conventions::path) else { return };
+        let known = self.files.iter_mut().filter_map(|file| file.on_disk.as_mut());
+        for own in known.filter(|own| path.is_absolute() && is_same_file(own, &path)) {
+            own.clone_from(&path);
+        }
     }
 
     /// Converts the editor's line number to one that counts from 1.
@@ -147,10 +161,22 @@ impl SourceFiles {
     }
 }
 
-/// Links are followed only to get rid of `..`, since an editor knows a file by the path it opened.
-fn absolute(path: &Path) -> Option<PathBuf> {
-    match path.components().any(|part| part == Component::ParentDir) {
-        true => path.canonicalize().ok(),
-        false => std::path::absolute(path).ok(),
+pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|real| other.canonicalize().is_ok_and(|own| own == real))
+}
+
+/// The path with no `..`. An editor knows a file by the path that it opened, so links are followed
+/// only where `..` leads out of one.
+fn tidied(path: &Path) -> Option<PathBuf> {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir if tidy.is_symlink() => {
+                tidy = tidy.join(part).canonicalize().ok()?
+            }
+            Component::ParentDir => _ = tidy.pop(),
+            _ => tidy.push(part),
+        }
     }
+    Some(tidy)
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use cyclescope_debugger::{Cause, Motion, Stop};
 use cyclescope_expr::State;
 use serde::Deserialize;
@@ -13,10 +13,12 @@ use crate::memory;
 use crate::program::Program;
 use crate::resumable::ResumableMotion;
 use crate::server::Server;
-use crate::wire::{Request, memory_reference};
+use crate::wire::Request;
 
 /// A run gets this long between requests, so a short step is over before the next is read.
 const SLICE: Duration = Duration::from_millis(20);
+/// The protocol does not say when a view of memory is closed, so only the latest few are kept.
+const MAX_MEMORY_VIEWS: usize = 32;
 
 #[derive(Deserialize)]
 struct Stepping {
@@ -28,7 +30,7 @@ impl Server<'_> {
     pub(crate) fn begin(&mut self) -> Result<()> {
         let Program { debugger, launch, .. } = self.program()?;
         // A run never stops where it starts, so a breakpoint on the entry is looked for here.
-        let here = Vec::from_iter(debugger.breakpoints_here().iter().map(|hit| hit.number));
+        let here = Vec::from_iter(debugger.hit_breakpoints_here().iter().map(|hit| hit.number));
         if launch.stop_on_entry && !launch.no_debug {
             self.stopped("entry", None, &[]);
         } else if here.is_empty() {
@@ -46,13 +48,12 @@ impl Server<'_> {
         ensure!(self.run.is_none() || is_continue, "the program is running; pause it first");
         let debugger = &self.program()?.debugger;
         self.run = Some(match motion {
-            Motion::Finish => {
-                ensure!(
-                    debugger.can_finish(),
-                    "no call is under way, so there is none to step out of"
-                );
-                ResumableMotion::new(motion, false, debugger)
+            Motion::Finish if !debugger.can_finish() => {
+                // Neovim takes the thread for running as soon as it has asked for a step.
+                self.stopped("step", None, &[]);
+                bail!("no call is under way, so there is none to step out of");
             }
+            Motion::Finish => ResumableMotion::new(motion, false, debugger),
             Motion::ReverseNext if !is_by_line => {
                 ResumableMotion::new(Motion::ReverseStep, false, debugger)
             }
@@ -65,19 +66,37 @@ impl Server<'_> {
         self.program()?;
         if self.run.is_some() {
             self.report(&Stop::Cancelled)?;
+        } else {
+            // The protocol promises the event, and an editor waits for it.
+            self.stopped("pause", None, &[]);
         }
         Ok(Value::Null)
     }
 
-    /// Runs until the program stops, or a request comes.
+    /// Runs until the program stops, a request comes, or there may be a log to show.
     pub(crate) fn advance(&mut self) -> Result<()> {
-        let (Some(run), Some(program)) = (&mut self.run, &mut self.program) else { return Ok(()) };
+        let Some(program) = &mut self.program else { return Ok(()) };
         let start = Instant::now();
-        let must_yield = || start.elapsed() >= SLICE && self.client.has_request();
-        match run.advance(&mut program.debugger, &must_yield) {
+        let logs = program.debugger.points().iter().any(|(_, point)| point.message.is_some());
+        let must_yield = || start.elapsed() >= SLICE && (logs || self.client.has_request());
+        let stop =
+            self.run.as_mut().and_then(|run| run.advance(&mut program.debugger, &must_yield));
+        self.client.say(&program.debugger.take_log().join("\n"));
+        match stop {
             Some(stop) => self.report(&stop),
             None => Ok(()),
         }
+    }
+
+    /// Answers `readMemory`, and notes the view if the editor wants to hear of changes to it.
+    pub(crate) fn read_memory(&mut self, arguments: memory::Read) -> Result<Value> {
+        let view = arguments.view(self.program()?)?;
+        if self.initialize.supports_memory_event {
+            self.viewed_memory.retain(|(reference, _)| *reference != view.0);
+            self.viewed_memory.insert(0, view);
+            self.viewed_memory.truncate(MAX_MEMORY_VIEWS);
+        }
+        memory::read(self.program()?, arguments)
     }
 
     /// Makes an edit, and has the editor look again: registers, flags and memory all overlap.
@@ -99,10 +118,10 @@ impl Server<'_> {
         } else if self.initialize.supports_invalidated_event {
             self.client.event("invalidated", json!({ "areas": ["variables"] }));
         }
-        if self.initialize.supports_memory_event {
-            let start = memory_reference(0);
-            let count = memory::SIZE;
-            let all = json!({ "memoryReference": start, "offset": 0, "count": count });
+        // An editor tells only the views that were opened with the very same reference.
+        for (reference, start) in &self.viewed_memory {
+            let all =
+                json!({ "memoryReference": reference, "offset": -start, "count": memory::SIZE });
             self.client.event("memory", all);
         }
         Ok(())

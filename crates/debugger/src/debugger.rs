@@ -23,8 +23,10 @@ pub struct Debugger {
     pub(crate) points: Points,
     /// How many fields an open-ended motion, such as `continue`, may run for.
     pub(crate) field_limit: u64,
-    /// Where [`Self::routine_spans`] last started, so that the next call replays little.
-    pub(crate) spans_start: Option<Moment>,
+    /// Where [`Self::replay`] last started, so that the next call replays little.
+    pub(crate) replay_start: Option<Moment>,
+    /// What log points have written.
+    pub(crate) log: Vec<String>,
     sources: Sources,
 }
 
@@ -39,7 +41,8 @@ impl Debugger {
             now,
             points: Points::default(),
             field_limit: u64::MAX,
-            spans_start: None,
+            replay_start: None,
+            log: Vec::new(),
             sources,
         }
     }
@@ -99,7 +102,7 @@ impl Debugger {
             }
             _ => Vec::new(),
         };
-        self.spans_start.take_if(|spans_start| spans_start.tick() > self.now.tick());
+        self.replay_start.take_if(|replay_start| replay_start.tick() > self.now.tick());
         self.history.edit(&mut self.now, edit, old);
         Ok(())
     }
@@ -144,7 +147,7 @@ impl Debugger {
         let session = state.applied_to(&self.now.session)?;
         let call = self.history.first().tracking.call.clone();
         self.history.restore(&mut self.now, Moment::new(session, state.calls()?, call));
-        self.spans_start = None;
+        self.replay_start = None;
         Ok(())
     }
 

@@ -356,7 +356,7 @@ impl History {
         self.catch_up_count(&|| true);
     }
 
-    fn replay_quietly(&self, now: &mut Moment, to: u64) {
+    pub(crate) fn replay_quietly(&self, now: &mut Moment, to: u64) {
         self.replay(now, to, &self.no_filter, &mut |_, _, _| ControlFlow::Continue(()));
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use cyclescope_expr::Location;
 use cyclescope_m6809::{Registers, Step};
-use cyclescope_machine::{Access, Beam, BusCycle, Machine};
+use cyclescope_machine::{Access, BusCycle, Machine};
 
 use crate::debugger::Debugger;
 use crate::journal::Entry;
@@ -65,52 +65,7 @@ impl Executed {
     }
 }
 
-/// A stretch of time in one routine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct RoutineSpan {
-    /// The tick at which it began. It lasts until the next.
-    pub start: u64,
-    /// The innermost routine's first instruction. The code outside any call has none.
-    pub entry: Option<u16>,
-    /// Whether the CPU was waiting for an interrupt.
-    pub is_idle: bool,
-}
-
 impl Debugger {
-    /// What ran from about this many ticks ago until now. Asking at every field is cheap.
-    pub fn routine_spans(&mut self, ticks: u64) -> Vec<RoutineSpan> {
-        // An instruction that is under way at the start belongs to the answer too.
-        let start = self.now.tick().saturating_sub(ticks + Beam::TICKS_PER_LINE);
-        let spans_start = self.spans_start.get_or_insert_with(|| self.now.muted());
-        self.history.seek(spans_start, start);
-        let span = |machine: &Machine, tracking: &Tracking| RoutineSpan {
-            start: machine.tick(),
-            entry: tracking.calls.frames().last().map(|frame| frame.entry),
-            is_idle: !machine.cpu().is_running(),
-        };
-        let mut replayed = spans_start.clone();
-        let mut filter = Filter::default();
-        let mut spans = vec![span(replayed.session.machine(), &replayed.tracking)];
-        filter.add_every_step();
-        self.history.replay(
-            &mut replayed,
-            self.now.tick(),
-            &filter,
-            &mut |_, machine, tracking| {
-                let new = span(machine, tracking);
-                if spans
-                    .last()
-                    .is_none_or(|old| (old.entry, old.is_idle) != (new.entry, new.is_idle))
-                {
-                    spans.push(new);
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        spans
-    }
-
     /// The latest `count` writes, latest first. If it is cancelled, those found by then.
     pub fn who(
         &self,

@@ -11,7 +11,7 @@ use crate::end::EndDetector;
 use crate::history::NEARBY_TICKS;
 use crate::moment::{MachineState, Tracking, is_met};
 use crate::observer::{Event, Filter};
-use crate::points::{Cause, EnabledPoints, Hit, Point, Trigger};
+use crate::points::{Cause, EnabledPoints, Hit, Passes, Point, Trigger};
 
 /// How far to go, if no point stops the run first.
 #[derive(Clone, Debug)]
@@ -135,19 +135,23 @@ impl Debugger {
             }
             _ => None,
         };
+        let mut passes = Passes::default();
         let stop = if motion.is_reverse() {
             self.go_back(goal, is_cancelled)
         } else {
-            self.go_on(goal, end, is_cancelled)
+            self.go_on(goal, end, &mut passes, is_cancelled)
         };
+        self.points.count_passes(&passes);
+        self.log.append(&mut passes.log);
         if let Stop::Hit(hits) = &stop {
             self.points.count_hits(hits);
         }
         stop
     }
 
-    /// The breakpoints at this very moment, which a motion from here would pass.
-    pub fn breakpoints_here(&self) -> Vec<Hit> {
+    /// Hits the breakpoints at this very moment, which a motion from here would pass. Gives those
+    /// that stop a run.
+    pub fn hit_breakpoints_here(&mut self) -> Vec<Hit> {
         let session = &self.now.session;
         let instruction = self.now.session.machine().cpu().registers.pc;
         let is_hit = |(_, point): &(u32, &Point)| {
@@ -155,11 +159,20 @@ impl Debugger {
                 && point.is_enabled
                 && point.condition.as_ref().is_none_or(|own| is_met(own, session))
         };
-        self.points
-            .iter()
-            .filter(is_hit)
+        let mut passes = Passes::default();
+        let hits = (self.points.iter().filter(is_hit))
             .map(|(number, _)| Hit { number, cause: Cause::Reached, instruction })
-            .collect()
+            .filter(|hit| passes.stops_at(hit, &self.points, session));
+        let hits = Vec::from_iter(hits);
+        self.points.count_passes(&passes);
+        self.points.count_hits(&hits);
+        self.log.append(&mut passes.log);
+        hits
+    }
+
+    /// What log points have written since the last call.
+    pub fn take_log(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.log)
     }
 
     /// Why time can go no further from this moment, if that is so.
@@ -169,7 +182,13 @@ impl Debugger {
         self.now.tracking.call_ending.map(Stop::CallEnded).or(cpu.is_halted().then_some(halt))
     }
 
-    fn go_on(&mut self, mut goal: Goal, end: Option<u64>, is_cancelled: &dyn Fn() -> bool) -> Stop {
+    fn go_on(
+        &mut self,
+        mut goal: Goal,
+        end: Option<u64>,
+        passes: &mut Passes,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Stop {
         if let Some(stop) = self.final_stop() {
             return stop;
         }
@@ -177,6 +196,7 @@ impl Debugger {
         let limit =
             end.unwrap_or(session.start_of_field(session.field().saturating_add(self.field_limit)));
         let enabled = EnabledPoints::new(&self.points, session.entry_cycle());
+        let entry_cycle = session.entry_cycle();
         let end_detector = EndDetector::new(session.machine(), &enabled);
         let mut filter = enabled.filter();
         goal.add_to(&mut filter);
@@ -187,7 +207,9 @@ impl Debugger {
                 limit,
                 &filter,
                 &mut |stepped, machine, tracking| {
-                    let hits = enabled.hits(stepped, machine);
+                    let mut hits = enabled.hits(stepped, machine);
+                    let state = MachineState { machine, entry_cycle };
+                    hits.retain(|hit| passes.stops_at(hit, &self.points, &state));
                     stop = match tracking.call_ending {
                         _ if !hits.is_empty() => Some(Stop::Hit(hits)),
                         Some(ending) => Some(Stop::CallEnded(ending)),
@@ -233,6 +255,9 @@ impl Debugger {
             let mut latest = None;
             self.history.replay(&mut replayed, end, &filter, &mut |stepped, machine, tracking| {
                 let (after, before): (Vec<_>, _) = (enabled.hits(stepped, machine).into_iter())
+                    .filter(|hit| {
+                        self.points.get(hit.number).is_some_and(|own| own.message.is_none())
+                    })
                     .partition(|hit| matches!(hit.cause, Cause::Reached | Cause::Interrupt));
                 if !before.is_empty() {
                     keep_latest(&mut latest, stepped.before.tick, before);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cyclescope_expr::{Location, State};
+use cyclescope_expr::{Expr, Location, Scope, State};
 
 use crate::debugger::Debugger;
 use crate::error::{CommandError, Outcome, refuse};
@@ -62,11 +62,35 @@ impl Point {
                 Self::parse_catchpoint(text, debugger)
             }
         }?;
-        Ok(Self { is_temporary: self.is_temporary, is_enabled: self.is_enabled, ..point })
+        Ok(Self {
+            is_temporary: self.is_temporary,
+            is_enabled: self.is_enabled,
+            hit_count: self.hit_count,
+            ..point
+        })
+    }
+
+    /// What the user typed for its place, and for its condition.
+    pub fn place_and_condition(&self) -> (&str, &str) {
+        self.text.split_once(" if ").unwrap_or((&self.text, ""))
+    }
+
+    /// Gives it another condition, or none if that is blank.
+    pub fn set_condition(&mut self, text: &str, scope: &dyn Scope) -> Result<(), CommandError> {
+        let (place, _) = self.place_and_condition();
+        if text.trim().is_empty() {
+            self.text = place.into();
+            self.condition = None;
+        } else {
+            let condition = Expr::parse(text, scope)?;
+            self.text = format!("{place} if {}", text.trim());
+            self.condition = Some(condition);
+        }
+        Ok(())
     }
 
     /// Reads `[EXPR|FILE:LINE] [if EXPR]`. With no place, the breakpoint is at PC.
-    pub(crate) fn parse_breakpoint(text: &str, debugger: &Debugger) -> Outcome<Self> {
+    pub fn parse_breakpoint(text: &str, debugger: &Debugger) -> Result<Self, CommandError> {
         let (place, condition) = syntax::with_condition(text, debugger.session())?;
         let point = if place.is_empty() {
             let here = Self::at_address(debugger.session().registers().pc);

@@ -1,15 +1,21 @@
 //! Breakpoints, watchpoints and catchpoints, and whether a step hits them.
 
+use std::collections::BTreeMap;
+
 use cyclescope_expr::{Expr, Location, State};
 use cyclescope_m6809::{Registers, Step};
 use cyclescope_machine::{Access, BusCycle, Machine};
 
+use crate::hit_count::HitCount;
+use crate::log_message::LogMessage;
 use crate::moment::{MachineState, is_met, is_rom};
 use crate::observer::{Event, Filter, StepRecord};
 use crate::written::Written;
 
 /// A place of up to this many bytes is shown whole, even if only a part was written.
 const SHOWN_WHOLE: usize = 4;
+/// The most lines that log points write in one motion.
+const MAX_LOG_LINES: usize = 100_000;
 
 /// What a point stops for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,8 +51,13 @@ pub struct Point {
     pub is_temporary: bool,
     /// Whether it can stop the run.
     pub is_enabled: bool,
-    /// How often it has stopped the run.
+    /// How often it has been hit, with its condition met.
     pub hits: u64,
+    /// Which of those stop a run forward. With none, they all do.
+    pub hit_count: Option<HitCount>,
+    /// If it has one, it adds this to [`Debugger::take_log`](crate::Debugger::take_log) in place of
+    /// stopping.
+    pub message: Option<LogMessage>,
 }
 
 /// The points, by their numbers.
@@ -101,7 +112,16 @@ pub struct Change {
 impl Point {
     /// An enabled point with no condition.
     pub fn new(trigger: Trigger, text: String) -> Self {
-        Self { trigger, condition: None, text, is_temporary: false, is_enabled: true, hits: 0 }
+        Self {
+            trigger,
+            condition: None,
+            text,
+            is_temporary: false,
+            is_enabled: true,
+            hits: 0,
+            hit_count: None,
+            message: None,
+        }
     }
 
     fn cause(&self, stepped: &StepRecord, machine: &Machine) -> Option<Cause> {
@@ -168,8 +188,41 @@ impl Points {
         }
     }
 
+    pub(crate) fn count_passes(&mut self, passes: &Passes) {
+        for (&number, &count) in &passes.counts {
+            if let Some(point) = self.get_mut(number) {
+                point.hits += count;
+            }
+        }
+    }
+
     fn index_of(&self, number: u32) -> Option<usize> {
         self.points.binary_search_by_key(&number, |(own, _)| *own).ok()
+    }
+}
+
+/// The hits of one motion that did not stop it.
+#[derive(Default)]
+pub(crate) struct Passes {
+    counts: BTreeMap<u32, u64>,
+    pub(crate) log: Vec<String>,
+}
+
+impl Passes {
+    /// Whether a hit stops the run. If not, it is counted here.
+    pub(crate) fn stops_at(&mut self, hit: &Hit, points: &Points, state: &dyn State) -> bool {
+        let Some(point) = points.get(hit.number) else { return true };
+        let passed = self.counts.entry(hit.number).or_default();
+        let is_due = point.hit_count.is_none_or(|own| own.includes(point.hits + *passed + 1));
+        match &point.message {
+            None if is_due => return true,
+            Some(message) if is_due && self.log.len() < MAX_LOG_LINES => {
+                self.log.push(message.text(state));
+            }
+            _ => {}
+        }
+        *passed += 1;
+        false
     }
 }
 

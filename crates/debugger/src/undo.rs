@@ -6,20 +6,20 @@ use crate::dropped::Direction;
 impl Debugger {
     /// Ends history at the present, so that it can go on differently.
     pub fn take_over(&mut self) {
-        self.spans_start = None;
+        self.replay_start = None;
         self.history.end_at(&self.now, self.now.tick());
     }
 
     /// Brings back the history that was last dropped by [`Self::take_over`], an edit in the past
     /// or a restored state, and returns to where that happened. Returns whether there was any.
     pub fn undo(&mut self) -> bool {
-        self.spans_start = None;
+        self.replay_start = None;
         self.history.bring_back(&mut self.now, Direction::Undo)
     }
 
     /// Brings back the history that [`Self::undo`] last replaced. Returns whether there was any.
     pub fn redo(&mut self) -> bool {
-        self.spans_start = None;
+        self.replay_start = None;
         self.history.bring_back(&mut self.now, Direction::Redo)
     }
 

@@ -21,6 +21,11 @@ const TAKES: usize = 12;
 
 /// Runs `test` in a copy of this process whose environment leads only into a temporary folder.
 fn in_private_folder(socket: &str, test: impl FnOnce(&Path)) {
+    with_variable("PULSE_SERVER", &format!("unix:FOLDER/{socket}"), test);
+}
+
+/// The same, with this variable saying where the server is. `FOLDER` stands for the folder.
+fn with_variable(name: &str, value: &str, test: impl FnOnce(&Path)) {
     if let Some(folder) = env::var_os(FOLDER) {
         return test(&PathBuf::from(folder));
     }
@@ -32,7 +37,7 @@ fn in_private_folder(socket: &str, test: impl FnOnce(&Path)) {
         .env_clear()
         .env("PATH", env::var_os("PATH").unwrap())
         .envs([FOLDER, "HOME", "XDG_RUNTIME_DIR"].map(|name| (name, folder)))
-        .env("PULSE_SERVER", format!("unix:{}", folder.join(socket).display()))
+        .env(name, value.replace("FOLDER", &folder.to_string_lossy()))
         .env("ALSA_CONFIG_PATH", folder.join("alsa.conf"))
         .env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}", folder.join("absent").display()))
         .output()
@@ -177,4 +182,26 @@ fn a_tone_goes_through_alsa_when_no_server_is_found() {
         fs::write(folder.join("alsa.conf"), device).unwrap();
         plays_cleanly_then_reports_the_server_gone(&socket);
     });
+}
+
+#[test]
+#[ignore = "needs PulseAudio"]
+fn it_finds_the_server_just_where_pactl_does() {
+    let host = fs::read_to_string("/proc/sys/kernel/hostname").unwrap();
+    let settings = [
+        ("PULSE_RUNTIME_PATH", "FOLDER".into()),
+        ("PULSE_SERVER", "FOLDER/native".into()),
+        ("PULSE_SERVER", format!("{{{}}}unix:FOLDER/native", host.trim())),
+        ("PULSE_SERVER", "{elsewhere}unix:FOLDER/native".into()),
+        ("PULSE_SERVER", "unix:FOLDER/absent FOLDER/native".into()),
+    ];
+    // The copy of this process has one of the settings already.
+    let count = if env::var_os(FOLDER).is_some() { 1 } else { settings.len() };
+    for (name, value) in &settings[..count] {
+        with_variable(name, value, |folder| {
+            let _server = start_server(&folder.join("native"));
+            let by_pactl = Command::new("pactl").arg("info").output().unwrap().status.success();
+            assert_eq!(Speaker::open().is_ok(), by_pactl, "{:?}", env::var("PULSE_SERVER"));
+        });
+    }
 }

@@ -111,6 +111,8 @@ pub struct Image {
     pub regions: Vec<(String, Region)>,
     /// The routines and regions in which a known cartridge only waits.
     pub slack: Vec<String>,
+    /// What the window shows of a known cartridge, as the `;!` comments that a source would have.
+    pub annotations: &'static str,
     /// The memory that its source or listing reserves for variables.
     pub reserved: Vec<Range<usize>>,
     /// Which of its values are addresses, if it is a source with no patch.

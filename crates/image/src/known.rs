@@ -12,6 +12,7 @@ struct KnownCartridge {
     /// Inline code: its name, start and exits.
     regions: &'static [(&'static str, u16, &'static [u16])],
     slack: &'static [&'static str],
+    annotations: &'static str,
 }
 
 const KNOWN: [KnownCartridge; 2] = [
@@ -22,6 +23,7 @@ const KNOWN: [KnownCartridge; 2] = [
         labels: &[],
         regions: &[],
         slack: &[],
+        annotations: "",
     },
     KnownCartridge {
         title: "Downland 1.1",
@@ -57,6 +59,20 @@ const KNOWN: [KnownCartridge; 2] = [
             ("StripCheck", 0xC3DD, &[0xC48C, 0xC257]),
         ],
         slack: &["WaitInMainLoop", "WaitForField"],
+        // Its sprites and masks are not in the map, so the view has only the two buffers.
+        annotations: "
+            ;! units 2, 1
+            ;! box 2*[$1B0], [$1AE], 16, [$1A9] as player
+            ;! picture Frame buffer: FrameBuffer
+            ;! picture Clean buffer: CleanBuffer
+            ;! picture Differences: FrameBuffer against CleanBuffer
+            ;! check StripCheck hit PC==BoxScan
+            ;!   pixels FrameBuffer+32*[$1AE]+[$1B0]/4 size 3, 16 clean CleanBuffer-FrameBuffer
+            ;!   strips 1 step 3
+            ;! check BoxScan hit PC!=$C2D6
+            ;! check PlayerTouchesBox hit A
+            ;!   pair [$1B0], [$1AE], 8, [$1A9] and [$42], [$41], [$44], [$43]
+        ",
     },
 ];
 
@@ -75,6 +91,7 @@ impl Image {
         };
         self.notices.push(format!("{} is {}, {names}", self.path.display(), known.title));
         self.title = Some(known.title);
+        self.annotations = known.annotations;
         let label = |&(name, address): &(&str, u16)| Symbol {
             name: name.into(),
             value: address.into(),

@@ -142,6 +142,7 @@ impl Image {
             texts: BTreeMap::new(),
             regions: Vec::new(),
             slack: Vec::new(),
+            annotations: "",
             reserved: Vec::new(),
             relocations: None,
             files: vec![path.to_owned()],

@@ -11,7 +11,6 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::ModifiersState;
 use winit::window::{Fullscreen, Window, WindowId};
 
-use crate::canvas::Canvas;
 use crate::controller::Controller;
 use crate::controls::Stick;
 use crate::error::WindowError;
@@ -89,7 +88,7 @@ impl<'a> App<'a> {
             .with_inner_size(LogicalSize::new(width, height))
             .with_min_inner_size(LogicalSize::new(geometry.width as u32, geometry.height as u32));
         let window = event_loop.create_window(attributes).map_err(display_error)?;
-        self.renderer = Some(Renderer::new(Canvas::new(event_loop, window)?)?);
+        self.renderer = Some(Renderer::new(event_loop, window)?);
         match Speaker::open() {
             Ok(speaker) => self.speaker = Some(speaker),
             Err(error) => self.controller.warn(&error.to_string()),
@@ -97,14 +96,14 @@ impl<'a> App<'a> {
         Ok(())
     }
 
-    fn draw(&mut self) -> Result<(), WindowError> {
-        let Self { renderer: Some(renderer), panels, controller, .. } = self else { return Ok(()) };
+    fn draw(&mut self) {
+        let Self { renderer: Some(renderer), panels, controller, .. } = self else { return };
         let revision = (controller.revision, controller.layout.clone());
         let delay = renderer.draw(
             controller.geometry(),
             &panels.screen_pixels(controller),
             |ui, screen| panels.show(ui, controller, screen),
-        )?;
+        );
         self.next_draw = Instant::now().checked_add(delay);
         self.awaits_frame = false;
         if revision != (controller.revision, controller.layout.clone()) {
@@ -121,7 +120,6 @@ impl<'a> App<'a> {
                 window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
             );
         }
-        Ok(())
     }
 
     fn request_redraw(&self) {
@@ -132,15 +130,15 @@ impl<'a> App<'a> {
 
     /// Handles a key, and returns whether the panels get it too. They must not get the machine's
     /// keys, or Space would press a button.
-    fn key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent, is_synthetic: bool) -> bool {
+    fn key(&mut self, event: &KeyEvent, is_synthetic: bool) -> bool {
         if !event.state.is_pressed() {
             self.controller.keyboard.release(event.physical_key);
             return true;
         }
         if self.renderer.as_ref().is_some_and(Renderer::may_move_focus) {
             // A value that was clicked gets its editor in the second frame.
-            let result = self.draw().and_then(|()| self.draw());
-            self.exit_on_error(event_loop, result);
+            self.draw();
+            self.draw();
         }
         let Some(renderer) = &self.renderer else { return false };
         let press = KeyPress {
@@ -186,32 +184,25 @@ impl<'a> App<'a> {
             self.controller.warn(&trouble.to_string());
         }
     }
-
-    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), WindowError>) {
-        if let Err(error) = result {
-            self.error = Some(error);
-            event_loop.exit();
-        }
-    }
 }
 
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.renderer.is_none() {
-            let result = self.open(event_loop);
-            self.exit_on_error(event_loop, result);
+        if self.renderer.is_none()
+            && let Err(error) = self.open(event_loop)
+        {
+            self.error = Some(error);
+            event_loop.exit();
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match &event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
-            WindowEvent::RedrawRequested => {
-                let result = if event_loop.exiting() { Ok(()) } else { self.draw() };
-                return self.exit_on_error(event_loop, result);
-            }
+            WindowEvent::RedrawRequested if event_loop.exiting() => return,
+            WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::KeyboardInput { event, is_synthetic, .. }
-                if !self.key(event_loop, event, *is_synthetic) =>
+                if !self.key(event, *is_synthetic) =>
             {
                 return;
             }

@@ -22,7 +22,8 @@ pub(crate) fn route(
     panels: &mut Panels,
 ) -> bool {
     let is_for_panels = is_command(press) || context.text_edit_focused();
-    let is_for_panels = is_for_panels || egui::Popup::is_any_open(context);
+    let is_for_panels =
+        is_for_panels || egui::Popup::is_any_open(context) || panels.is_choosing_file();
     if is_for_panels {
         controller.keyboard.forget_shift();
         return true;

@@ -23,16 +23,18 @@ pub(crate) enum Pane {
     Routines,
     Graph,
     Memory,
+    Collisions,
+    Breakpoints,
 }
 
 /// The columns from the left, and each one's panes from the top.
 pub(crate) const COLUMNS: [&[Pane]; 4] = {
     use Pane::*;
     [
-        &[Source, Prompt],
+        &[Source, Breakpoints, Prompt],
         &[Registers, Stack, Watches, Writes],
         &[Screen, Pictures],
-        &[Routines, Graph, Memory],
+        &[Collisions, Routines, Graph, Memory],
     ]
 };
 
@@ -51,6 +53,8 @@ pub(crate) struct Layout {
     pub(crate) sound: bool,
     pub(crate) mouse_joystick: bool,
     pub(crate) restarts_on_save: bool,
+    /// Otherwise the collision view opens by itself for a program that has checks.
+    pub(crate) hides_collisions: bool,
 }
 
 impl Pane {
@@ -67,15 +71,18 @@ impl Pane {
             Self::Routines => "Routines",
             Self::Graph => "Cycles per field",
             Self::Memory => "Memory",
+            Self::Collisions => "Collisions",
+            Self::Breakpoints => "Breakpoints",
         }
     }
 
     pub(crate) fn usual_height(self) -> f32 {
         match self {
+            Self::Collisions => 4.6,
             Self::Source => 2.4,
             Self::Routines | Self::Writes => 1.8,
             Self::Screen => 1.2,
-            Self::Graph | Self::Watches => 0.7,
+            Self::Graph | Self::Watches | Self::Breakpoints => 0.7,
             _ => 1.0,
         }
     }
@@ -88,12 +95,13 @@ impl Default for Layout {
             open: [Pane::Screen, Pane::Routines].into(),
             widths: [1.0, 0.55, 1.1, 1.0],
             heights: BTreeMap::new(),
-            size: [1280.0, 580.0],
+            size: [1280.0, 640.0],
             beam: false,
             boxes: false,
             sound: true,
             mouse_joystick: false,
             restarts_on_save: false,
+            hides_collisions: false,
         }
     }
 }

@@ -20,10 +20,12 @@
 
 mod annotations;
 mod app;
-mod canvas;
+mod background;
+mod collisions;
 mod controller;
 mod controls;
 mod error;
+mod job;
 mod key_routing;
 mod keyboard;
 mod layout;
@@ -31,12 +33,15 @@ mod pace;
 mod panels;
 mod platform;
 mod program;
+mod recent_files;
 mod renderer;
+mod surface;
 #[cfg(test)]
 mod tests;
 mod window_host;
 
 pub use app::show;
 pub use error::WindowError;
-pub use program::Program;
+pub use job::{Change, Job, JobKind, JobResult};
+pub use program::{Choice, Program};
 pub use window_host::{SOUND_RATE, WindowHost};

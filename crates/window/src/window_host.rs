@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use cyclescope_debugger::{FileAccess, Playthrough};
 use cyclescope_machine::{Machine, Picture};
 
-use crate::program::Program;
+use crate::job::{Job, JobKind};
+use crate::program::{Choice, Program};
 
 /// Loads programs, watches their files and writes captures for the window.
 ///
@@ -17,6 +18,14 @@ pub trait WindowHost {
     fn is_told_to_close(&self) -> bool;
     /// Loads the program again, or another in its place.
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String>;
+    /// Loads what the user has chosen. If that succeeds, later loads keep to the choice.
+    fn load_choice(&mut self, choice: &Choice) -> Result<Program, String>;
+    /// The names of the built-in examples, each with what it is.
+    fn examples(&self) -> Vec<(&str, &str)>;
+    /// The names of the programs in a file, if it is a tape or a disk.
+    fn stored_programs(&self, path: &Path) -> Vec<String>;
+    /// Prepares a job on the routine at an address of the program that was last loaded.
+    fn job(&self, kind: JobKind, entry: u16) -> Job;
     /// Saves the input of a history that the window is leaving, if the user asked for a recording.
     /// Gives what to tell them. `name` is the [`Program`]'s.
     fn keep_recording(&self, name: &str, playthrough: &Playthrough) -> Option<String>;

@@ -81,6 +81,7 @@ impl ConsoleState {
         if debugger.final_stop().is_none() || matches!(stop, Stop::CallEnded(CallEnding::Exited(_)))
         {
             lines.push(describe::statement(registers.pc, debugger) + describe::pending(debugger));
+            lines.extend(debugger.operand().map(|operand| format!("  operand {operand}")));
         }
         let changed = describe::changed_registers(old_registers, registers);
         let sign = if cycle < old_cycle { '-' } else { '+' };

@@ -43,14 +43,13 @@ pub(super) fn until(context: &mut Context) -> Outcome {
 
 pub(super) fn run(context: &mut Context) -> Outcome {
     context.debugger.seek(0);
-    let hits = context.debugger.breakpoints_here();
+    let points = context.debugger.points().clone();
+    let hits = context.debugger.hit_breakpoints_here();
     if hits.is_empty() {
         return go(context, &Motion::Continue, 1);
     }
-    let stop = Stop::Hit(hits.clone());
-    let points = context.debugger.points();
-    context.lines = context.console.stop_lines(context.debugger, &stop, points);
-    context.debugger.points_mut().count_hits(&hits);
+    let stop = Stop::Hit(hits);
+    context.lines = context.console.stop_lines(context.debugger, &stop, &points);
     context.reply.stop = Some(stop);
     Ok(())
 }

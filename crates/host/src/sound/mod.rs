@@ -10,6 +10,8 @@ mod feeder;
 mod portable;
 #[cfg(target_os = "linux")]
 mod pulse;
+#[cfg(target_os = "linux")]
+mod pulse_address;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};

@@ -16,6 +16,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 pub(super) struct Portable {
     stream: cpal::Stream,
     failures: Receiver<cpal::Error>,
+    shared: Arc<Shared>,
+    is_playing: bool,
 }
 
 impl Portable {
@@ -46,7 +48,17 @@ impl Portable {
         };
         let stream = device.build_output_stream(config, fill, on_error, None).map_err(failed)?;
         stream.play().map_err(failed)?;
-        Ok(Self { stream, failures })
+        Ok(Self { stream, failures, shared: Arc::clone(shared), is_playing: true })
+    }
+
+    /// On Windows a stream does not follow the default device. It fails, and must be built again.
+    fn recover(&mut self, error: cpal::Error) -> Result<(), SoundError> {
+        if !matches!(error.kind(), ErrorKind::StreamInvalidated | ErrorKind::DeviceNotAvailable) {
+            return Err(failed(error));
+        }
+        let is_playing = self.is_playing;
+        *self = Self { is_playing, ..Self::open(&self.shared)? };
+        if is_playing { Ok(()) } else { self.stream.pause().map_err(failed) }
     }
 }
 
@@ -57,15 +69,17 @@ impl Output for Portable {
     }
 
     fn stop(&mut self) -> Result<(), SoundError> {
-        self.stream.pause().map_err(failed)
+        self.is_playing = false;
+        self.stream.pause().or_else(|error| self.recover(error))
     }
 
     fn start(&mut self) -> Result<(), SoundError> {
-        self.stream.play().map_err(failed)
+        self.is_playing = true;
+        self.stream.play().or_else(|error| self.recover(error))
     }
 
     fn check(&mut self) -> Result<(), SoundError> {
-        self.failures.try_recv().map_or(Ok(()), |error| Err(failed(error)))
+        self.failures.try_recv().map_or(Ok(()), |error| self.recover(error))
     }
 }
 

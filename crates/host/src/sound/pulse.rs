@@ -11,6 +11,7 @@ use pulseaudio::protocol::{self, Command, CommandReply, ProtocolError};
 use super::buffer::SAMPLE_RATE;
 use super::error::SoundError;
 use super::feeder::{Output, Shared};
+use super::pulse_address;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 const SAMPLE_BYTES: usize = size_of::<f32>();
@@ -32,11 +33,17 @@ pub(super) struct Pulse {
 impl Pulse {
     pub(super) fn open() -> Result<Self, String> {
         const PACKAGES: &str = "Debian package pipewire-pulse or pulseaudio";
-        let path = pulseaudio::socket_path_from_env()
-            .ok_or_else(|| format!("no sound server is running ({PACKAGES})"))?;
-        Self::connect(&path).map_err(|error| {
-            format!("the sound server at {} ({PACKAGES}) failed: {error}", path.display())
-        })
+        let mut reason = format!("no sound server is running ({PACKAGES})");
+        for path in pulse_address::sockets().iter().filter(|path| path.exists()) {
+            match Self::connect(path) {
+                Ok(pulse) => return Ok(pulse),
+                Err(error) => {
+                    let path = path.display();
+                    reason = format!("the sound server at {path} ({PACKAGES}) failed: {error}");
+                }
+            }
+        }
+        Err(reason)
     }
 
     fn connect(path: &Path) -> Result<Self, ProtocolError> {

@@ -52,6 +52,17 @@ pub(super) struct Fields {
     rows_seen: Vec<usize>,
     pub(super) timeline: Option<Vec<Field>>,
     worst: Vec<WorstField>,
+    /// The first field after one in which the program waited, and the worst from there on.
+    start_up_end: Option<u64>,
+    worst_after_start_up: Vec<WorstField>,
+}
+
+/// What is known of the fields at the end of a run.
+pub(super) struct FieldSummary {
+    pub(super) timeline: Vec<Field>,
+    pub(super) worst: Vec<WorstField>,
+    pub(super) start_up_fields: u64,
+    pub(super) worst_after_start_up: Vec<WorstField>,
 }
 
 impl Fields {
@@ -77,14 +88,24 @@ impl Fields {
         self.add(activity, time);
     }
 
-    pub(super) fn finish(mut self, routine_of_row: &[usize]) -> (Vec<Field>, Vec<WorstField>) {
+    pub(super) fn finish(mut self, routine_of_row: &[usize]) -> FieldSummary {
         if self.ticks_left < self.length {
             self.end_field();
         }
-        for (row, _) in self.worst.iter_mut().flat_map(|worst| &mut worst.routines) {
+        if self.worst_after_start_up.is_empty() {
+            self.start_up_end = None;
+            self.worst_after_start_up.clone_from(&self.worst);
+        }
+        let listed = self.worst.iter_mut().chain(&mut self.worst_after_start_up);
+        for (row, _) in listed.flat_map(|worst| &mut worst.routines) {
             *row = routine_of_row[*row];
         }
-        (self.timeline.unwrap_or_default(), self.worst)
+        FieldSummary {
+            timeline: self.timeline.unwrap_or_default(),
+            worst: self.worst,
+            start_up_fields: self.start_up_end.unwrap_or(0),
+            worst_after_start_up: self.worst_after_start_up,
+        }
     }
 
     #[inline]
@@ -114,11 +135,20 @@ impl Fields {
         let seen = self.rows_seen.drain(..);
         let mut routines =
             Vec::from_iter(seen.map(|row| (row, take(&mut self.cycles_of_row[row]))));
-        let rank = self.worst.partition_point(|worst| worst.field.share >= share);
-        if rank < WORST_FIELDS {
-            routines.sort_by_key(|&(_, cycles)| Reverse(cycles));
-            self.worst.insert(rank, WorstField { number: self.number, field, routines });
-            self.worst.truncate(WORST_FIELDS);
+        let after_start_up = self.start_up_end.map(|_| &mut self.worst_after_start_up);
+        for list in [&mut self.worst].into_iter().chain(after_start_up) {
+            let rank = list.partition_point(|worst| worst.field.share >= share);
+            if rank < WORST_FIELDS {
+                routines.sort_by_key(|&(_, cycles)| Reverse(cycles));
+                list.insert(
+                    rank,
+                    WorstField { number: self.number, field, routines: routines.clone() },
+                );
+                list.truncate(WORST_FIELDS);
+            }
+        }
+        if field.slack + field.idle > 0 {
+            self.start_up_end.get_or_insert(self.number + 1);
         }
         if let Some(timeline) = &mut self.timeline {
             timeline.push(field);

@@ -35,6 +35,11 @@ pub struct Views {
     pub timeline: Vec<Field>,
     /// The ten busiest fields, busiest first.
     pub worst_fields: Vec<WorstField>,
+    /// The fields up to and including the first in which the program waits. It is 0 if none follows
+    /// those.
+    pub start_up_fields: u64,
+    /// The busiest of the rest.
+    pub worst_after_start_up: Vec<WorstField>,
     /// The first calls in order of entry, if the plan asked.
     pub trace: Vec<Span>,
     /// Whether there were more calls than the trace holds.

@@ -121,7 +121,7 @@ impl Recorder {
         }
         self.trace.iter_mut().for_each(|span| span.routine = routine_of_row[span.routine]);
         self.histograms.resize(totals.rows.len(), Histogram::new());
-        let (timeline, worst_fields) = self.fields.finish(&routine_of_row);
+        let fields = self.fields.finish(&routine_of_row);
         let instructions = (0..=u16::MAX)
             .zip(self.counts)
             .map(|(address, (hits, cycles))| Instruction { address, hits, cycles });
@@ -133,8 +133,10 @@ impl Recorder {
             instructions: instructions.filter(|instruction| instruction.cycles > 0).collect(),
             interrupt_entry: self.interrupt_entry,
             histograms: order.iter().map(|&row| self.histograms[row].clone()).collect(),
-            timeline,
-            worst_fields,
+            timeline: fields.timeline,
+            worst_fields: fields.worst,
+            start_up_fields: fields.start_up_fields,
+            worst_after_start_up: fields.worst_after_start_up,
             trace: self.trace,
             trace_is_cut: self.trace_is_cut,
         }

@@ -1,7 +1,6 @@
 //! The debugger's commands, from the buttons and from the prompt pane. Each is written in the log.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use cyclescope_debugger::{
     Command, CommandError, Console, Debugger, Host, LineKind, Motion, Point, Reply, Subject,
@@ -9,19 +8,10 @@ use cyclescope_debugger::{
 use cyclescope_expr::{Location, State};
 
 use super::loaded::memory;
-use super::state::{Controller, Mode};
+use super::state::{Controller, Mode, time_limit};
 use crate::layout::Pane;
 
-/// The longest that a command may take, since the window is frozen while one runs.
-const COMMAND_TIME: Duration = Duration::from_secs(3);
-
 const LISTED_WRITES: usize = 8;
-
-/// Gives a function that tells whether [`COMMAND_TIME`] has passed since now.
-fn time_limit() -> impl Fn() -> bool {
-    let start = Instant::now();
-    move || start.elapsed() > COMMAND_TIME
-}
 
 impl Controller<'_> {
     /// Logs a command and carries it out. Returns whether it succeeded.

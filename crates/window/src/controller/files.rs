@@ -10,6 +10,8 @@ use super::state::Controller;
 impl Controller<'_> {
     /// Finishes any GIF, saves the layout, and goes to the end of history.
     pub(crate) fn close(&mut self) -> Ending {
+        self.leave_counterexample();
+        self.job = None;
         if self.gif.is_some() {
             self.toggle_gif();
         }

@@ -6,6 +6,7 @@ use cyclescope_m6809::Registers;
 use cyclescope_measure::Profile;
 use cyclescope_runner::{Ending, Session};
 
+use super::collision_view::CollisionView;
 use crate::annotations::Annotations;
 use crate::controls::Held;
 use crate::program::Program;
@@ -15,6 +16,7 @@ pub(crate) struct Loaded {
     pub(crate) console: Console,
     pub(crate) completions: Completions,
     pub(crate) annotations: Annotations,
+    pub(crate) collisions: CollisionView,
     pub(crate) profile: Option<Profile>,
     /// The registers and memory at the stop before this one.
     pub(crate) before: (Registers, Vec<u8>),
@@ -54,6 +56,7 @@ impl Loaded {
             console: Console::new(debugger),
             completions: Completions::new(debugger),
             annotations: Annotations::of(debugger),
+            collisions: CollisionView::new(session.machine().model()),
             profile: debugger.counter().and_then(|counter| counter.profile(session)),
             before: (session.registers(), memory(session)),
             focus: Some(session.registers().pc),

@@ -11,7 +11,8 @@ use super::comparison::{Comparison, Unplayed, changes};
 use super::loaded::Loaded;
 use super::replay::Replay;
 use super::state::{Controller, Mode};
-use crate::program::Program;
+use crate::program::{Choice, Program};
+use crate::recent_files;
 
 /// The old version's replay is only counted, so it needs few checkpoints.
 const OLD_HISTORY_BYTES: usize = 1 << 20;
@@ -33,10 +34,15 @@ impl Controller<'_> {
     /// replays the user's input first, and then takes the old one's place.
     pub(crate) fn reload(&mut self, restarts: bool) {
         self.comparison.take_if(|own| own.replaces.is_some());
-        let mut program = match self.host.load(None) {
-            Ok(program) => program,
-            Err(error) => return self.load_error = Some(error),
-        };
+        self.forget_costs();
+        match self.host.load(None) {
+            Ok(program) => self.take_version(program, restarts),
+            Err(error) => self.load_error = Some(error),
+        }
+    }
+
+    pub(super) fn take_version(&mut self, mut program: Program, restarts: bool) {
+        self.leave_counterexample();
         self.load_error = None;
         let shown = Arc::new(self.program.debugger.playthrough());
         let unplayed =
@@ -67,8 +73,21 @@ impl Controller<'_> {
         if self.host.files().read(path).is_ok_and(|file| file.starts_with(b"cyclescope state")) {
             return self.restore(path);
         }
-        match self.host.load(Some(path)) {
+        match self.host.stored_programs(path) {
+            names if names.len() > 1 => self.offered_programs = Some((path.into(), names)),
+            _ => self.choose(&Choice::Program(path.into(), None)),
+        }
+    }
+
+    /// Loads what the user has chosen, and starts it afresh.
+    pub(crate) fn choose(&mut self, choice: &Choice) {
+        self.offered_programs = None;
+        match self.host.load_choice(choice) {
             Ok(program) => {
+                self.leave_counterexample();
+                self.forget_costs();
+                self.job = None;
+                self.recent_files = recent_files::note(program.path.as_deref(), self.host);
                 let shown = self.program.debugger.playthrough();
                 self.keep_recording(&shown);
                 self.replace(program);
@@ -87,7 +106,7 @@ impl Controller<'_> {
     /// was under way, and so may have something new to show.
     pub(crate) fn catch_up(&mut self) -> bool {
         let start = Instant::now();
-        let was_replaying = self.comparison.is_some();
+        let was_replaying = self.comparison.is_some() | self.finish_costing() | self.finish_job();
         self.finish_comparison();
         if !self.debugger().is_count_behind() {
             return was_replaying;
@@ -103,13 +122,16 @@ impl Controller<'_> {
     fn finish_comparison(&mut self) {
         let is_finished = |own: &mut Comparison| own.old.is_finished() && own.new.is_finished();
         let Some(comparison) = self.comparison.take_if(is_finished) else { return };
+        self.leave_counterexample();
         let (old, old_stop) = comparison.old.finish();
         let (mut new, stop) = comparison.new.finish();
         // Means over different stretches of the play would differ for that reason alone.
         let are_comparable = old_stop == Stop::Arrived && stop == Stop::Arrived;
         let changes = if are_comparable { changes(&old, &new) } else { HashMap::new() };
         match comparison.replaces {
-            Some(shown) if !shown.is_up_to_date(self.debugger()) => return self.reload(false),
+            Some(shown) if !shown.is_up_to_date(self.debugger()) => {
+                return self.reload(false);
+            }
             Some(_) if stop == Stop::Arrived => {
                 let behind = self.debugger().ticks().end() - self.session().machine().tick();
                 new.debugger.seek(new.debugger.ticks().end().saturating_sub(behind));
@@ -129,6 +151,11 @@ impl Controller<'_> {
         }
         self.changes = changes;
         self.revision += 1;
+    }
+
+    fn forget_costs(&mut self) {
+        self.costing = None;
+        self.method_costs.clear();
     }
 
     fn keep_unplayed(&mut self, input: Arc<Playthrough>) {

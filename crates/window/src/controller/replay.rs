@@ -2,31 +2,16 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
-use std::thread::JoinHandle;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use cyclescope_debugger::{Playthrough, Stop};
 
+use crate::background::Background;
 use crate::program::Program;
 
 pub(super) struct Replay {
-    thread: JoinHandle<(Program, Stop)>,
-    guard: CancelOnDrop,
-}
-
-/// Dropping it cancels the replay.
-struct CancelOnDrop(Arc<Status>);
-
-#[derive(Default)]
-struct Status {
-    percent: AtomicU8,
-    is_cancelled: AtomicBool,
-}
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.is_cancelled.store(true, Ordering::Relaxed);
-    }
+    work: Background<(Program, Stop)>,
+    percent: Arc<AtomicU8>,
 }
 
 impl Replay {
@@ -36,12 +21,12 @@ impl Replay {
         playthrough: Arc<Playthrough>,
         is_same_program: bool,
     ) -> Self {
-        let status = Arc::new(Status::default());
-        let guard = CancelOnDrop(Arc::clone(&status));
-        let thread = std::thread::spawn(move || {
+        let percent = Arc::new(AtomicU8::new(0));
+        let done = Arc::clone(&percent);
+        let work = Background::start(move |is_cancelled| {
             let progress = |share: f32| {
-                status.percent.store((100.0 * share) as u8, Ordering::Relaxed);
-                match status.is_cancelled.load(Ordering::Relaxed) {
+                done.store((100.0 * share) as u8, Ordering::Relaxed);
+                match is_cancelled.load(Ordering::Relaxed) {
                     true => ControlFlow::Break(()),
                     false => ControlFlow::Continue(()),
                 }
@@ -52,19 +37,19 @@ impl Replay {
             };
             (program, stop)
         });
-        Self { thread, guard }
+        Self { work, percent }
     }
 
     pub(super) fn percent(&self) -> u8 {
-        if self.is_finished() { 100 } else { self.guard.0.percent.load(Ordering::Relaxed) }
+        if self.is_finished() { 100 } else { self.percent.load(Ordering::Relaxed) }
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.thread.is_finished()
+        self.work.is_finished()
     }
 
     /// Waits for the end. The stop is [`Stop::Arrived`] if all the input was played.
     pub(super) fn finish(self) -> (Program, Stop) {
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.work.finish()
     }
 }

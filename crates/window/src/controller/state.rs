@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use cyclescope_debugger::{Debugger, Playthrough, Point, Trigger};
 use cyclescope_machine::Geometry;
@@ -10,13 +11,25 @@ use cyclescope_runner::Session;
 
 use super::comparison::{Comparison, Unplayed};
 use super::loaded::Loaded;
+use super::routine_job::RoutineJob;
+use crate::background::Background;
+use crate::collisions::MethodCost;
 use crate::controls::Stick;
 use crate::keyboard::Keyboard;
 use crate::layout::{Layout, Pane};
 use crate::program::Program;
+use crate::recent_files;
 use crate::window_host::WindowHost;
 
 const MAX_LOG_LINES: usize = 2000;
+/// The longest that a command may take, since the window is frozen while one runs.
+const COMMAND_TIME: Duration = Duration::from_secs(3);
+
+/// Gives a function that tells whether [`COMMAND_TIME`] has passed since now.
+pub(super) fn time_limit() -> impl Fn() -> bool {
+    let start = Instant::now();
+    move || start.elapsed() > COMMAND_TIME
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -55,6 +68,15 @@ pub(crate) struct Controller<'a> {
     /// Counts the programs that have been loaded.
     pub(crate) loads: u64,
     pub(crate) loaded: Loaded,
+    pub(crate) recent_files: Vec<PathBuf>,
+    /// A tape or disk, and the programs on it that the user is to choose among.
+    pub(crate) offered_programs: Option<(PathBuf, Vec<String>)>,
+    /// One for each of the source's methods, once the user has chosen any.
+    pub(crate) method_costs: Vec<MethodCost>,
+    pub(crate) costing: Option<Background<Vec<MethodCost>>>,
+    pub(crate) job: Option<RoutineJob>,
+    /// The user's program, while a counterexample is shown in its place.
+    pub(super) set_aside: Option<(Program, Loaded)>,
 }
 
 impl<'a> Controller<'a> {
@@ -81,6 +103,12 @@ impl<'a> Controller<'a> {
             unplayed: None,
             revision: 0,
             loads: 0,
+            recent_files: recent_files::note(program.path.as_deref(), host),
+            offered_programs: None,
+            method_costs: Vec::new(),
+            costing: None,
+            job: None,
+            set_aside: None,
             program,
             host,
             loaded,
@@ -104,6 +132,39 @@ impl<'a> Controller<'a> {
     pub(crate) fn breakpoints_at(&self, address: u16) -> impl Iterator<Item = (u32, &Point)> {
         let points = self.debugger().points().iter();
         points.filter(move |(_, point)| matches!(&point.trigger, Trigger::Execute(all) if all.contains(&address)))
+    }
+
+    pub(crate) fn is_open(&self, pane: Pane) -> bool {
+        self.layout.open.contains(&pane)
+            || (self.opens_by_itself(pane) && !self.layout.hides_collisions)
+    }
+
+    pub(crate) fn set_open(&mut self, pane: Pane, is_open: bool) {
+        self.layout.open.remove(&pane);
+        if self.opens_by_itself(pane) {
+            self.layout.hides_collisions = !is_open;
+        } else if is_open {
+            self.layout.open.insert(pane);
+        }
+    }
+
+    fn opens_by_itself(&self, pane: Pane) -> bool {
+        pane == Pane::Collisions && !self.loaded.annotations.checks.is_empty()
+    }
+
+    /// The built-in examples, each with what it is.
+    pub(crate) fn examples(&self) -> Vec<(String, String)> {
+        self.host.examples().into_iter().map(|(name, about)| (name.into(), about.into())).collect()
+    }
+
+    /// The entry of the routine that an instruction probably belongs to.
+    pub(crate) fn routine_around(&self, address: u16) -> u16 {
+        let routines = self.loaded.profile.iter().flat_map(|own| &own.routines);
+        let called = routines.filter(|own| !own.region && own.calls > 0).map(|own| own.address);
+        // A routine that has not run is known only by its label.
+        let is_labelled =
+            self.session().label_of(address).is_some_and(|name| !name.contains(['@', '?']));
+        called.filter(|&own| own <= address && !is_labelled).max().unwrap_or(address)
     }
 
     pub(crate) fn show_code(&mut self, address: u16) {

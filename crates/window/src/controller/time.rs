@@ -101,6 +101,9 @@ impl Controller<'_> {
         } else if self.is_paced() && self.session().field().is_multiple_of(TABLE_REFRESH_FIELDS) {
             self.refresh_status();
         }
+        if self.mode == Mode::Playing {
+            self.look_for_hit();
+        }
         samples
     }
 

@@ -5,9 +5,13 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::state::Panels;
 use crate::controller::{Controller, Mode};
+use crate::layout::Pane;
 
+#[derive(Clone, Copy)]
 pub(super) struct Action {
     pub(super) name: &'static str,
+    /// Only the bar's buttons have one.
+    pub(super) icon: &'static str,
     pub(super) tip: &'static str,
     pub(super) shortcut: KeyboardShortcut,
     pub(super) run: fn(&mut Controller, &mut Panels),
@@ -20,7 +24,13 @@ const fn action(
     tip: &'static str,
     run: fn(&mut Controller, &mut Panels),
 ) -> Action {
-    Action { name, tip, shortcut: KeyboardShortcut::new(modifiers, key), run }
+    Action { name, icon: "", tip, shortcut: KeyboardShortcut::new(modifiers, key), run }
+}
+
+impl Action {
+    const fn with_icon(self, icon: &'static str) -> Self {
+        Self { icon, ..self }
+    }
 }
 
 const PLAIN: Modifiers = Modifiers::NONE;
@@ -32,19 +42,19 @@ pub(super) const RUN: Action = action("Run", PLAIN, Key::F5, "Run, or pause", |c
 
 #[rustfmt::skip]
 pub(super) const FORWARD: &[Action] = &[
-    action("Step", PLAIN, Key::F11, "Run one instruction", |controller, _| controller.step(Motion::Step)),
-    action("Over", PLAIN, Key::F10, "Step over calls and interrupts", |controller, _| controller.step(Motion::Next)),
-    action("Out", SHIFT, Key::F11, "Run until this call returns", |controller, _| controller.step(Motion::Finish)),
-    action("Field", PLAIN, Key::F6, "Run to the next field", |controller, _| controller.step(Motion::Fields(1))),
+    action("Step", PLAIN, Key::F11, "Run one instruction", |controller, _| controller.step(Motion::Step)).with_icon("⬇"),
+    action("Over", PLAIN, Key::F10, "Step over calls and interrupts", |controller, _| controller.step(Motion::Next)).with_icon("⮫"),
+    action("Out", SHIFT, Key::F11, "Run until this call returns", |controller, _| controller.step(Motion::Finish)).with_icon("⬆"),
+    action("Field", PLAIN, Key::F6, "Run to the next field", |controller, _| controller.step(Motion::Fields(1))).with_icon("⏭"),
 ];
 
 #[rustfmt::skip]
 pub(super) const BACKWARD: &[Action] = &[
-    action("Rewind", CTRL, Key::F5, "Go back to the latest breakpoint or watchpoint", |controller, _| controller.start(Mode::Rewinding)),
-    action("Step back", CTRL, Key::F11, "Undo one instruction", |controller, _| controller.step(Motion::ReverseStep)),
-    action("Back over", CTRL, Key::F10, "Step back over calls and interrupts", |controller, _| controller.step(Motion::ReverseNext)),
-    action("Back out", CTRL.plus(SHIFT), Key::F11, "Go back to where this call was made", |controller, _| controller.step(Motion::ReverseFinish)),
-    action("Field back", CTRL, Key::F6, "Go back a field", |controller, _| controller.back_a_field()),
+    action("Rewind", CTRL, Key::F5, "Go back to the latest breakpoint or watchpoint", |controller, _| controller.start(Mode::Rewinding)).with_icon("⏪"),
+    action("Step back", CTRL, Key::F11, "Undo one instruction", |controller, _| controller.step(Motion::ReverseStep)).with_icon("⬅"),
+    action("Back over", CTRL, Key::F10, "Step back over calls and interrupts", |controller, _| controller.step(Motion::ReverseNext)).with_icon("⮪"),
+    action("Back out", CTRL.plus(SHIFT), Key::F11, "Go back to where this call was made", |controller, _| controller.step(Motion::ReverseFinish)).with_icon("⮭"),
+    action("Field back", CTRL, Key::F6, "Go back a field", |controller, _| controller.back_a_field()).with_icon("⏮"),
 ];
 
 #[rustfmt::skip]
@@ -72,13 +82,24 @@ pub(super) const VIEW: &[Action] = &[
 ];
 
 #[rustfmt::skip]
+pub(super) const FILE: &[Action] = &[
+    action("Open…", CTRL, Key::O, "Open a program or a saved state", |controller, panels| panels.file_chooser.open(controller)),
+];
+
+#[rustfmt::skip]
 const OTHERS: &[Action] = &[
+    action("Search", CTRL, Key::F, "Search the source and the symbols", search),
     action("Pause", PLAIN, Key::F8, "Pause, or run", RUN.run),
     action("Breakpoint", PLAIN, Key::F9, "Set or clear a breakpoint at the marked line", |controller, panels| panels.source.toggle_marked(controller)),
 ];
 
+fn search(controller: &mut Controller, panels: &mut Panels) {
+    controller.set_open(Pane::Source, true);
+    panels.source.search.takes_focus = true;
+}
+
 pub(super) fn all() -> impl Iterator<Item = &'static Action> {
-    [&[RUN], FORWARD, BACKWARD, HISTORY, OTHERS, MACHINE, VIEW].into_iter().flatten()
+    [&[RUN], FORWARD, BACKWARD, HISTORY, OTHERS, FILE, MACHINE, VIEW].into_iter().flatten()
 }
 
 pub(super) fn take_keys(ui: &Ui, controller: &mut Controller, panels: &mut Panels) {
@@ -86,7 +107,7 @@ pub(super) fn take_keys(ui: &Ui, controller: &mut Controller, panels: &mut Panel
         let egui::Event::Key { key, pressed: true, modifiers, repeat, .. } = event else {
             continue;
         };
-        if key.name().len() == 1 && ui.ctx().text_edit_focused() {
+        if matches!(key, Key::T | Key::Y | Key::Z) && ui.ctx().text_edit_focused() {
             // A field of text has its own Ctrl+Z.
             continue;
         }

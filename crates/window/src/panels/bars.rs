@@ -4,17 +4,19 @@ use cyclescope_expr::State;
 use egui::{Button, Grid, Label, Panel, RichText, ScrollArea, Slider, Ui};
 
 use super::actions::{self, Action};
+use super::file_menu;
 use super::state::Panels;
-use super::widgets::{CHANGED, FAINT, TROUBLE, code};
+use super::widgets::{CHANGED, FAINT, TROUBLE, code, named};
 use crate::controller::{Controller, Mode};
 use crate::layout::{COLUMNS, Layout};
 
-const MACHINE_KEYS: [(&str, &str); 6] = [
+const MACHINE_KEYS: [(&str, &str); 7] = [
     ("Arrows", "The arrow keys, and the right joystick"),
     ("Alt, Tab", "Its fire button"),
     ("Esc, Home", "BREAK and CLEAR"),
     ("End", "SHIFT, held on its own"),
     ("Click a pixel", "See who drew it"),
+    ("Wheel, drag", "Zoom and move the screen"),
     ("Drop a file", "Load that program or saved state"),
 ];
 
@@ -22,10 +24,22 @@ pub(super) fn show(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels
     Panel::top("commands").show(ui, |ui| {
         ui.add_space(2.0);
         ui.horizontal_wrapped(|ui| {
-            transport(ui, controller, panels);
-            ui.separator();
+            ui.menu_button("File", |ui| {
+                items(ui, actions::FILE, controller, panels);
+                file_menu::items(ui, controller);
+            });
             ui.menu_button("Machine", |ui| machine_menu(ui, controller, panels));
             ui.menu_button("Panels", |ui| panels_menu(ui, controller, panels));
+            ui.separator();
+            transport(ui, controller, panels);
+            ui.separator();
+            for (label, name, doublings) in [("🔍+", "Zoom in", 1.0), ("🔍-", "Zoom out", -1.0)]
+            {
+                let tip = format!("{name}. On the screen, the wheel zooms and a drag moves.");
+                if named(ui.button(label), name).on_hover_text(tip).clicked() {
+                    panels.zoom.double(doublings);
+                }
+            }
             ui.checkbox(&mut controller.layout.beam, "Beam")
                 .on_hover_text("Colour each scan line by the routine that ran as the beam passed");
             if controller.loaded.annotations.has_boxes() {
@@ -35,6 +49,19 @@ pub(super) fn show(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels
         });
         history(ui, controller);
     });
+    if controller.shows_counterexample() {
+        Panel::top("counterexample").show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.colored_label(
+                    CHANGED,
+                    "This is the new routine, on an input for which it differs from the old.",
+                );
+                if ui.button("Back to the program").clicked() {
+                    controller.leave_counterexample();
+                }
+            });
+        });
+    }
     if let Some(error) = controller.load_error.clone() {
         Panel::top("error").show(ui, |ui| {
             ui.horizontal(|ui| {
@@ -65,26 +92,29 @@ pub(super) fn show(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels
 }
 
 fn transport(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels) {
-    let label = if controller.mode == Mode::Paused { "Run" } else { "Pause" };
-    button(ui, &actions::RUN, Button::new(label).min_size([56.0, 0.0].into()), controller, panels);
+    let (icon, name) =
+        if controller.mode == Mode::Paused { ("▶", "Run") } else { ("⏸", "Pause") };
+    button(ui, &Action { icon, name, ..actions::RUN }, 68.0, controller, panels);
     for action in actions::FORWARD {
-        button(ui, action, Button::new(action.name), controller, panels);
+        button(ui, action, 0.0, controller, panels);
     }
     ui.separator();
     for action in actions::BACKWARD {
-        button(ui, action, Button::new(action.name), controller, panels);
+        button(ui, action, 0.0, controller, panels);
     }
 }
 
 fn button(
     ui: &mut Ui,
     action: &Action,
-    button: Button,
+    width: f32,
     controller: &mut Controller,
     panels: &mut Panels,
 ) {
+    let label = format!("{} {}", action.icon, action.name);
+    let button = Button::new(label.trim_start()).min_size([width, 0.0].into());
     let tip = format!("{} ({})", action.tip, ui.ctx().format_shortcut(&action.shortcut));
-    if ui.add(button).on_hover_text(tip).clicked() {
+    if named(ui.add(button), action.name).on_hover_text(tip).clicked() {
         (action.run)(controller, panels);
     }
 }
@@ -122,18 +152,18 @@ fn machine_menu(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels) {
 }
 
 fn panels_menu(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels) {
-    let open = &mut controller.layout.open;
     let panes = COLUMNS.into_iter().flatten().copied();
     if ui.button("Screen and table").clicked() {
-        *open = Layout::default().open;
+        controller.layout.open = Layout::default().open;
     }
     if ui.button("All panels").clicked() {
-        open.extend(panes.clone());
+        panes.clone().for_each(|pane| controller.set_open(pane, true));
     }
     ui.separator();
     for pane in panes {
-        if ui.checkbox(&mut open.contains(&pane), pane.title()).clicked() && !open.remove(&pane) {
-            open.insert(pane);
+        let mut is_open = controller.is_open(pane);
+        if ui.checkbox(&mut is_open, pane.title()).clicked() {
+            controller.set_open(pane, is_open);
         }
     }
     ui.separator();
@@ -169,7 +199,7 @@ fn status(ui: &mut Ui, controller: &mut Controller, panels: &mut Panels) {
         controller.debugger().can_redo(),
     ];
     for (action, _) in actions::HISTORY.iter().zip(offered).filter(|(_, is_offered)| *is_offered) {
-        button(ui, action, Button::new(action.name), controller, panels);
+        button(ui, action, 0.0, controller, panels);
     }
     let hint = match controller.is_in_past() {
         true => "The past replays its own input. Ctrl+T takes over.",

@@ -3,20 +3,31 @@
 mod actions;
 mod bars;
 mod beam;
+mod box_tests;
+mod breakpoints;
 mod code;
+mod collisions;
+mod decisions;
+mod file_menu;
 mod graph;
+mod hover;
+mod job;
 mod memory;
+mod overlays;
 mod pictures;
+mod pixel_rows;
 mod prompt;
 mod registers;
 mod routines;
 mod screen;
+mod search;
 mod source;
 mod stack;
 mod state;
 mod watches;
 mod widgets;
 mod writes;
+mod zoom;
 
 use egui::{
     CentralPanel, Color32, CursorIcon, Frame, Rangef, Rect, RichText, Sense, TextureId, Ui,
@@ -47,7 +58,10 @@ pub(crate) fn set_style(context: &egui::Context) {
 impl Panels {
     /// The screen as it should look now, in RGBA.
     pub(crate) fn screen_pixels(&mut self, controller: &mut Controller) -> Vec<u8> {
-        let mut pixels = screen::picture(controller).to_rgba(controller.program.artifacts);
+        if controller.is_open(Pane::Collisions) {
+            controller.refresh_collisions();
+        }
+        let mut pixels = screen::pixels(controller);
         if controller.layout.beam {
             self.beam.paint(controller, &mut pixels);
         }
@@ -70,11 +84,13 @@ impl Panels {
         CentralPanel::default()
             .frame(Frame::NONE.fill(Color32::from_gray(8)))
             .show(ui, |ui| self.columns(ui, controller, screen));
+        self.file_chooser.show(ui, controller);
+        job::show(ui, controller);
     }
 
     fn columns(&mut self, ui: &mut Ui, controller: &mut Controller, screen: TextureId) {
         let open = COLUMNS.map(|panes| {
-            Vec::from_iter(panes.iter().copied().filter(|own| controller.layout.open.contains(own)))
+            Vec::from_iter(panes.iter().copied().filter(|&own| controller.is_open(own)))
         });
         let columns = Vec::from_iter((0..COLUMNS.len()).filter(|&column| !open[column].is_empty()));
         let mut widths =
@@ -108,13 +124,15 @@ impl Panels {
                 |ui| {
                     let close = ui.add(egui::Button::new("×").frame(false));
                     if widgets::named(close, &format!("Close {}", pane.title())).clicked() {
-                        controller.layout.open.remove(&pane);
+                        controller.set_open(pane, false);
                     }
                 },
             );
         }
         match pane {
-            Pane::Screen => screen::show(ui, controller, screen, &self.beam),
+            Pane::Screen => screen::show(ui, controller, screen, &self.beam, &mut self.zoom),
+            Pane::Collisions => self.collisions.show(ui, controller),
+            Pane::Breakpoints => self.breakpoints.show(ui, controller),
             Pane::Source => self.source.show(ui, controller),
             Pane::Prompt => self.prompt.show(ui, controller),
             Pane::Registers => self.registers.show(ui, controller),

@@ -6,11 +6,10 @@ use egui::{
     Color32, ColorImage, DragValue, Grid, ScrollArea, TextureHandle, TextureOptions, Ui, Vec2,
 };
 
-use super::widgets::{self, TROUBLE};
+use super::widgets::{self, DIFFERENCE, TROUBLE};
 use crate::annotations::PictureNote;
 use crate::controller::Controller;
 
-const DIFFERENCE: Color32 = Color32::from_rgb(255, 60, 200);
 const LEAST_WIDTH: f32 = 110.0;
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use super::widgets::{self, FAINT, TROUBLE, code};
 use crate::controller::Controller;
 
 const MAX_OFFERED: usize = 40;
+const SCROLL_BAR: f32 = 10.0;
 
 #[derive(Default)]
 pub(super) struct Prompt {
@@ -23,11 +24,21 @@ impl Prompt {
             .show_separator_line(false)
             .show(ui, |ui| self.line(ui, controller));
         widgets::tighten(ui);
-        let area =
-            ScrollArea::both().auto_shrink(false).min_scrolled_height(0.0).stick_to_bottom(true);
-        area.show_rows(ui, widgets::row_height(ui), controller.log.len(), |ui, rows| {
-            for line in controller.log.range(rows) {
-                let text = match code(line) {
+        // The rows are cut here, so that all have one height and only those in view are laid out.
+        let columns =
+            ((ui.available_width() - SCROLL_BAR) / widgets::character_width(ui)).max(8.0) as usize;
+        let rows = controller
+            .log
+            .iter()
+            .flat_map(|line| wrapped(line, columns).map(move |part| (line, part)));
+        let rows = Vec::from_iter(rows);
+        let area = ScrollArea::vertical()
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .stick_to_bottom(true);
+        area.show_rows(ui, widgets::row_height(ui), rows.len(), |ui, shown| {
+            for &(line, part) in &rows[shown] {
+                let text = match code(part) {
                     text if line.starts_with("> ") => text.color(FAINT),
                     text if line.starts_with("error") => text.color(TROUBLE),
                     text => text,
@@ -94,4 +105,17 @@ impl Prompt {
         }
         tab || up || down
     }
+}
+
+/// Cuts a line into rows, after a space where there is one.
+fn wrapped(line: &str, columns: usize) -> impl Iterator<Item = &str> {
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some((limit, _)) = text.char_indices().nth(columns) else { return Some(text) };
+        let after_space = text[..limit].rfind(' ').filter(|&at| at > limit / 2).map(|at| at + 1);
+        let (row, after) = text.split_at(after_space.unwrap_or(limit));
+        rest = Some(after);
+        Some(row)
+    })
 }

@@ -119,8 +119,8 @@ impl Routines {
                                 own.map(|&column| cell(column, &row.cells[column])),
                             )),
                         );
-                        if let Some(routine) = row.routine.as_ref().filter(|_| line.clicked()) {
-                            controller.show_code(routine.address);
+                        if let Some(routine) = &row.routine {
+                            offer_actions(line, routine, controller);
                         }
                         if let Some(change) = row.change.filter(|_| columns.contains(&CHANGE)) {
                             let colour = if change.abs() < 0.05 {
@@ -166,5 +166,16 @@ impl Routines {
         if is_reversed {
             self.rows.reverse();
         }
+    }
+}
+
+fn offer_actions(line: egui::Response, routine: &Routine, controller: &mut Controller) {
+    if line.clicked() {
+        controller.show_code(routine.address);
+    }
+    if !routine.region && routine.calls > 0 {
+        let line =
+            line.on_hover_text("Click for its source. Right-click to compare or optimize it.");
+        line.context_menu(|ui| widgets::routine_menu(ui, routine.address, controller));
     }
 }

@@ -2,16 +2,38 @@
 
 use cyclescope_debugger::Subject;
 use cyclescope_machine::{Beam, Picture};
-use egui::{Color32, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, vec2};
+use egui::emath::RectTransform;
+use egui::{Pos2, Rect, Sense, Stroke, TextureId, Ui, Vec2, vec2};
 
 use super::beam::BeamView;
-use super::widgets::{CHANGED, named};
+use super::overlays::{self, Overlay};
+use super::widgets::{self, CHANGED, named};
+use super::zoom::Zoom;
 use crate::controller::{Controller, Mode};
 use crate::controls::Stick;
+use crate::layout::Pane;
 
-const BOX_COLOUR: Color32 = Color32::from_rgb(60, 255, 90);
+/// The screen as it should look now, in RGBA.
+pub(super) fn pixels(controller: &Controller) -> Vec<u8> {
+    if !shows_memory(controller) {
+        return picture(controller).to_rgba(controller.program.artifacts);
+    }
+    let machine = controller.session().machine();
+    let length = machine.video_mode().row_bytes() * machine.video_mode().rows();
+    let addresses =
+        (0..length).map(|offset| machine.sam().video_base().wrapping_add(offset as u16));
+    widgets::as_screen(&Vec::from_iter(addresses.map(|address| machine.peek(address))), controller)
+}
 
-pub(super) fn picture(controller: &Controller) -> Picture {
+/// A pixel check looks at memory, which the beam may not have shown yet.
+fn shows_memory(controller: &Controller) -> bool {
+    controller.mode == Mode::Paused
+        && controller.is_open(Pane::Collisions)
+        && !controller.layout.beam
+        && controller.loaded.collisions.pixels_in_focus().is_some()
+}
+
+fn picture(controller: &Controller) -> Picture {
     let machine = controller.session().machine();
     if controller.mode == Mode::Paused {
         machine.picture_so_far()
@@ -20,37 +42,30 @@ pub(super) fn picture(controller: &Controller) -> Picture {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, controller: &mut Controller, texture: TextureId, beam: &BeamView) {
+pub(super) fn show(
+    ui: &mut Ui,
+    controller: &mut Controller,
+    texture: TextureId,
+    beam: &BeamView,
+    zoom: &mut Zoom,
+) {
     let geometry = controller.geometry();
     let size = vec2(geometry.width as f32, geometry.height as f32);
     let border = vec2(geometry.left as f32, geometry.top as f32);
     let inner_size = vec2(geometry.inner_width as f32, geometry.inner_height as f32);
-    // Whole multiples keep every pixel the same size, unless that would waste much of the room.
-    let fit = (ui.available_size() * ui.pixels_per_point() / size).min_elem();
-    let scale = if fit.floor() >= 0.8 * fit { fit.floor() } else { fit } / ui.pixels_per_point();
-    let place =
-        Rect::from_min_size((ui.max_rect().center() - size * scale / 2.0).round(), size * scale);
+    let area = ui.max_rect();
+    let place = zoom.place(ui, area, size, overlays::focus(controller).map(|own| own + border));
+    let scale = place.width() / size.x;
     egui::Image::new((texture, place.size())).paint_at(ui, place);
     let on_screen = |point: Vec2| place.min + point * scale;
-
-    for [x, y, width, height] in controller
-        .loaded
-        .annotations
-        .boxes(controller.session())
-        .into_iter()
-        .filter(|_| controller.layout.boxes)
-    {
-        let outline =
-            Rect::from_min_size(on_screen(border + vec2(x, y)), vec2(width, height) * scale);
-        ui.painter().with_clip_rect(place).rect_stroke(
-            outline,
-            0.0,
-            Stroke::new(1.0, BOX_COLOUR),
-            StrokeKind::Outside,
-        );
-    }
+    let inner = Rect::from_min_size(Pos2::ZERO, inner_size);
+    let transform =
+        RectTransform::from_to(inner, Rect::from_min_size(on_screen(border), inner_size * scale));
+    Overlay { painter: &ui.painter().with_clip_rect(place), transform }.paint(controller);
     let position = controller.session().machine().beam();
-    if let Some(row) = position.row.filter(|_| controller.mode == Mode::Paused) {
+    if let Some(row) =
+        position.row.filter(|_| controller.mode == Mode::Paused && !shows_memory(controller))
+    {
         let column = (u64::from(position.tick).saturating_sub(Beam::FIRST_COLUMN_TICK) / 2)
             .min(geometry.width as u64);
         let spot = on_screen(vec2(column as f32, f32::from(row) + 0.5));
@@ -58,7 +73,8 @@ pub(super) fn show(ui: &mut Ui, controller: &mut Controller, texture: TextureId,
         ui.painter().circle_filled(spot, 3.0, CHANGED);
     }
 
-    let response = named(ui.allocate_rect(place, Sense::click_and_drag()), "Screen");
+    let response =
+        named(ui.allocate_rect(place.intersect(area), Sense::click_and_drag()), "Screen");
     let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
     let point = ((pointer - place.min) / scale).floor();
     let inner = (point - border).to_pos2();
@@ -69,6 +85,7 @@ pub(super) fn show(ui: &mut Ui, controller: &mut Controller, texture: TextureId,
             Stick { x, y, fire: response.is_pointer_button_down_on() || response.clicked() };
         return;
     }
+    zoom.follow(ui, &response, area, place, scale);
     let pixel = Rect::from_min_max(Pos2::ZERO, (inner_size - Vec2::splat(1.0)).to_pos2())
         .contains(inner)
         .then_some([inner.x as usize, inner.y as usize]);

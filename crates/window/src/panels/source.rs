@@ -9,6 +9,8 @@ use egui::text::LayoutJob;
 use egui::{Color32, ComboBox, Rect, ScrollArea, Sense, TextFormat, TextStyle, Ui, vec2};
 
 use super::code::{self, Row};
+use super::hover;
+use super::search::{Found, Search};
 use super::widgets::{self, CHANGED, FAINT, TROUBLE};
 use crate::controller::{Controller, Mode};
 
@@ -30,6 +32,7 @@ pub(super) struct Source {
     scrolls_to_mark: bool,
     is_narrow: bool,
     visible: std::ops::Range<usize>,
+    pub(super) search: Search,
 }
 
 impl Source {
@@ -39,7 +42,27 @@ impl Source {
             self.focus(address, controller);
         }
         self.choose_file(ui, controller);
+        let mut found = ui
+            .horizontal(|ui| {
+                self.routine_menu(ui, controller);
+                self.search.field(ui, controller.debugger())
+            })
+            .inner;
         widgets::tighten(ui);
+        if self.search.is_active() {
+            found = self.search.list(ui);
+            if found.is_none() {
+                return;
+            }
+        }
+        match found {
+            Some(Found::Address(address)) => self.focus(address, controller),
+            Some(Found::Line(file, index)) => self.open_file(file, index, controller),
+            None => {}
+        }
+        let operand = controller.debugger().operand().filter(|_| controller.mode == Mode::Paused);
+        let operand = operand.map_or(" ".into(), |own| format!("operand {}", printable(&own)));
+        ui.add(egui::Label::new(widgets::code(operand).color(CHANGED)).truncate());
         self.is_narrow = ui.available_width() < NARROW;
         let heading =
             self.margin(if self.file.is_some() { "line" } else { "at" }, "cost", "field").concat();
@@ -135,14 +158,30 @@ impl Source {
             }
         });
         if let Some(file) = chosen {
-            *self = Self {
-                rows: code::of_file(debugger, &file),
-                file: Some(file),
-                scrolls_to_mark: true,
-                ..Self::default()
-            };
-            self.marked = (!self.rows.is_empty()).then_some(0);
+            self.open_file(file, 0, controller);
         }
+    }
+
+    fn open_file(&mut self, file: Arc<Path>, index: usize, controller: &Controller) {
+        self.rows = code::of_file(controller.debugger(), &file);
+        self.file = Some(file);
+        self.prefers_disassembly = false;
+        self.marked = (index < self.rows.len()).then_some(index);
+        self.scrolls_to_mark = true;
+        self.visible = 0..0;
+    }
+
+    /// The menu of the routine that the marked line is in.
+    fn routine_menu(&self, ui: &mut Ui, controller: &mut Controller) {
+        let rest = &self.rows[self.marked.unwrap_or(self.rows.len())..];
+        let Some(&address) = rest.iter().find_map(|row| row.addresses.first()) else { return };
+        let entry = controller.routine_around(address);
+        let name =
+            controller.debugger().sources().name(entry).unwrap_or_else(|| format!("${entry:04X}"));
+        let menu = ui.menu_button(format!("{} ⏷", printable(&name)), |ui| {
+            widgets::routine_menu(ui, entry, controller)
+        });
+        menu.response.on_hover_text("Compare or optimize this routine");
     }
 
     fn row(&mut self, ui: &mut Ui, index: usize, controller: &mut Controller) {
@@ -176,13 +215,21 @@ impl Source {
                     .toggle_breakpoint(set.map_or(first, |(address, _)| address), self.line(index));
             }
         }
-        if widgets::link(
-            ui,
-            coloured(row, &self.margin(&row.label, &row.cost, &per_field(row, controller)), ui),
-        )
-        .clicked()
-        {
+        let margin = self.margin(&row.label, &row.cost, &per_field(row, controller));
+        let line = widgets::link(ui, coloured(row, &margin, ui));
+        if line.clicked() {
             self.marked = Some(index);
+        }
+        let value = line.hover_pos().and_then(|pointer| {
+            let column = ((pointer.x - line.rect.left()) / widgets::character_width(ui)) as usize;
+            hover::value_at(
+                &row.text,
+                column.checked_sub(margin.concat().len())?,
+                controller.session(),
+            )
+        });
+        if let Some(value) = value {
+            line.on_hover_text_at_pointer(widgets::code(value));
         }
     }
 }

@@ -1,6 +1,9 @@
 //! What the panes remember from frame to frame.
 
-use super::{beam, memory, pictures, prompt, registers, routines, source, watches};
+use super::{
+    beam, breakpoints, collisions, file_menu, memory, pictures, prompt, registers, routines,
+    source, watches, zoom,
+};
 
 #[derive(Default)]
 pub(crate) struct Panels {
@@ -16,4 +19,14 @@ pub(crate) struct Panels {
     pub(super) watches: watches::Watches,
     pub(super) prompt: prompt::Prompt,
     pub(super) pictures: pictures::Pictures,
+    pub(super) collisions: collisions::Collisions,
+    pub(super) breakpoints: breakpoints::Breakpoints,
+    pub(super) zoom: zoom::Zoom,
+    pub(super) file_chooser: file_menu::FileChooser,
+}
+
+impl Panels {
+    pub(crate) fn is_choosing_file(&self) -> bool {
+        self.file_chooser.is_open()
+    }
 }

@@ -5,10 +5,15 @@ use egui::{
     WidgetText, WidgetType,
 };
 
+use crate::controller::Controller;
+use crate::job::JobKind;
+
 pub(super) const CHANGED: Color32 = Color32::from_rgb(255, 200, 70);
 pub(super) const TROUBLE: Color32 = Color32::from_rgb(255, 110, 100);
 pub(super) const GAIN: Color32 = Color32::from_rgb(110, 220, 130);
 pub(super) const FAINT: Color32 = Color32::from_gray(135);
+pub(super) const STRIP: Color32 = Color32::from_rgb(90, 235, 200);
+pub(super) const DIFFERENCE: Color32 = Color32::from_rgb(255, 60, 200);
 
 pub(super) fn code(text: impl Into<String>) -> RichText {
     RichText::new(text).monospace()
@@ -112,4 +117,24 @@ pub(super) fn routine_colour(entry: Option<u16>) -> Color32 {
     let hue = (mixed >> 16) as f32 / 65536.0;
     let saturation = [0.98, 0.8][(mixed >> 8 & 1) as usize];
     egui::ecolor::Hsva::new(hue, saturation, [1.0, 0.55][(mixed >> 9 & 1) as usize], 1.0).into()
+}
+
+/// What the screen would show of some bytes in its present mode, in RGBA.
+pub(super) fn as_screen(bytes: &[u8], controller: &Controller) -> Vec<u8> {
+    const COLOUR_SET_PIN: u8 = 8;
+    let machine = controller.session().machine();
+    let picture =
+        machine.video_mode().draw(bytes, machine.vdg_pins() & COLOUR_SET_PIN != 0, machine.model());
+    picture.to_rgba(controller.program.artifacts)
+}
+
+/// The items of the menu that a routine has.
+pub(super) fn routine_menu(ui: &mut Ui, entry: u16, controller: &mut Controller) {
+    for (label, kind) in
+        [("Compare with the last saved version", JobKind::Compare), ("Optimize", JobKind::Optimize)]
+    {
+        if ui.button(label).clicked() {
+            controller.start_job(kind, entry);
+        }
+    }
 }

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use cyclescope_assembler::{Loader, Options};
 use cyclescope_debugger::{Debugger, FileAccess, Playthrough, Sources};
@@ -15,14 +17,15 @@ use cyclescope_measure::Plan;
 use cyclescope_runner::{Rom, Session, Setup};
 use egui::{Key, Modifiers, TextureId};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use winit::keyboard::{Key as HostKey, ModifiersState, NamedKey, NativeKeyCode, PhysicalKey};
 
 use crate::controller::{Controller, Mode};
+use crate::job::{Job, JobKind};
 use crate::key_routing::{self, KeyPress};
 use crate::layout::Pane;
 use crate::panels::Panels;
-use crate::program::Program;
+use crate::program::{Choice, Program};
 use crate::window_host::WindowHost;
 
 /// Each field starts with `Work`, about 100 scan lines of it, and then waits for the next.
@@ -52,9 +55,11 @@ Spaces fcb 0
 ;! picture Changes: $400 against $600
 ";
 
-/// Files in memory, over the repository's.
+pub(super) const CAVERN: &str = "asm/cavern.asm";
+
+/// Files in memory, over the repository's, and a token that each job holds while it runs.
 #[derive(Clone, Default)]
-pub(super) struct Files(Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>);
+pub(super) struct Files(Rc<RefCell<HashMap<PathBuf, Vec<u8>>>>, Arc<()>);
 
 impl Loader for Files {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -79,6 +84,36 @@ impl FileAccess for Files {
     }
 }
 
+impl Files {
+    pub(super) fn running_jobs(&self) -> usize {
+        Arc::strong_count(&self.1) - Rc::strong_count(&self.0)
+    }
+
+    fn load_with(
+        &self,
+        path: &Path,
+        defines: &[(String, i32)],
+        model: Model,
+    ) -> Result<Program, String> {
+        let firmware =
+            assemble_file(Path::new("asm/firmware/firmware.asm"), &Options::default(), self)
+                .unwrap();
+        let mut options = LoadOptions::default();
+        options.assembler.defines = defines.into();
+        let image = Image::load(path, &options, self).map_err(|error| error.to_string())?;
+        let session = Session::start(&Setup::new(model, Rom::firmware(&firmware)), image).unwrap();
+        let sources = Sources::new(&session, &|path| Loader::read(self, path).ok());
+        let mut debugger = Debugger::new(session, sources, None);
+        let mut plan = Plan::default();
+        plan.views = true;
+        plan.timeline = true;
+        debugger.start_count(Some(plan));
+        let mut program = Program::new(path.display().to_string(), debugger, Artifacts::Off);
+        program.path = Some(path.into());
+        Ok(program)
+    }
+}
+
 impl WindowHost for Files {
     fn files(&self) -> &dyn FileAccess {
         self
@@ -89,21 +124,39 @@ impl WindowHost for Files {
     }
 
     fn load(&mut self, other: Option<&Path>) -> Result<Program, String> {
-        let firmware =
-            assemble_file(Path::new("asm/firmware/firmware.asm"), &Options::default(), self)
-                .unwrap();
-        let path = other.unwrap_or(Path::new("t.asm"));
-        let image =
-            Image::load(path, &LoadOptions::default(), self).map_err(|error| error.to_string())?;
-        let session =
-            Session::start(&Setup::new(Model::Coco2, Rom::firmware(&firmware)), image).unwrap();
-        let sources = Sources::new(&session, &|path| Loader::read(self, path).ok());
-        let mut debugger = Debugger::new(session, sources, None);
-        let mut plan = Plan::default();
-        plan.views = true;
-        plan.timeline = true;
-        debugger.start_count(Some(plan));
-        Ok(Program::new(path.display().to_string(), debugger, Artifacts::Off))
+        self.load_with(other.unwrap_or(Path::new("t.asm")), &[], Model::Coco2)
+    }
+
+    /// Only `cavern` has methods.
+    fn load_choice(&mut self, choice: &Choice) -> Result<Program, String> {
+        match choice {
+            Choice::Program(path, name) => self.load(Some(name.as_ref().map_or(path, Path::new))),
+            Choice::Machine(model) => self.load_with(Path::new("t.asm"), &[], *model),
+            Choice::Defines(defines) => self.load_with(Path::new(CAVERN), defines, Model::Coco2),
+            Choice::Patch(_) => unreachable!("no job here makes a patch"),
+        }
+    }
+
+    fn examples(&self) -> Vec<(&str, &str)> {
+        vec![(CAVERN, "")]
+    }
+
+    fn stored_programs(&self, path: &Path) -> Vec<String> {
+        Vec::from_iter(
+            ["t.asm", CAVERN].into_iter().filter(|_| path == "two.dsk").map(String::from),
+        )
+    }
+
+    /// It runs until it is cancelled. The real jobs are tested on the real window.
+    fn job(&self, _: JobKind, _: u16) -> Job {
+        let running = Arc::clone(&self.1);
+        Box::new(move |is_cancelled| {
+            while !is_cancelled.load(Ordering::Relaxed) {
+                std::thread::yield_now();
+            }
+            drop(running);
+            Err("cancelled".into())
+        })
     }
 
     fn keep_recording(&self, _: &str, playthrough: &Playthrough) -> Option<String> {
@@ -160,6 +213,32 @@ impl Window {
         );
         crate::panels::set_style(&harness.ctx);
         Self { harness, files, modifiers: ModifiersState::empty() }
+    }
+
+    pub(super) fn on(path: &str) -> Self {
+        let mut window = Self::new(&[]);
+        window.controller().open(Path::new(path));
+        window.finish();
+        window
+    }
+
+    pub(super) fn on_source(source: &str) -> Self {
+        let mut window = Self::new(&[]);
+        window.files.write(Path::new("own.asm"), source.replace(" / ", "\n ").as_bytes()).unwrap();
+        window.controller().open(Path::new("own.asm"));
+        window.finish();
+        window
+    }
+
+    #[track_caller]
+    pub(super) fn expect(&self, texts: &[&str]) {
+        let squeezed = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+        let nodes = self.harness.query_all_by(|_| true).map(|own| own.accesskit_node());
+        let shown =
+            Vec::from_iter(nodes.filter_map(|own| Some(squeezed(&own.label().or(own.value())?))));
+        for text in texts {
+            assert!(shown.iter().any(|own| own.contains(text)), "`{text}` is not in {shown:#?}");
+        }
     }
 
     pub(super) fn paused_after(fields: u32, open: &[Pane]) -> Self {

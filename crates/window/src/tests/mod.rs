@@ -1,6 +1,9 @@
 //! The panels, used as a user would.
 
+mod collisions;
 mod commands;
+mod debugging;
+mod files;
 mod harness;
 mod history;
 mod keys;
