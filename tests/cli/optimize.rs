@@ -87,6 +87,13 @@ fn the_diff_is_of_the_included_file_and_changes_nothing() {
 }
 
 #[test]
+fn an_example_is_written_as_one_file_that_stands_alone() {
+    let scratch = Scratch::new();
+    improved(&scratch, "cavern:DrawPatrol --live -o new.asm");
+    scratch.succeed("compare cavern new.asm --lockstep MainLoop --frames 100");
+}
+
+#[test]
 fn a_source_for_asm6809_stays_one() {
     let scratch = Scratch::with_source(
         " org $3000\nTask ldx #$400 / ldb #3\n1 tst ,x / beq 2f / inc ,x\n2 leax 1,x / decb / bne 1b / rts",

@@ -124,7 +124,10 @@ impl<'a> Program<'a> {
         } else if !must_stand_alone && self.changes().iter().all(|own| own.path == main) {
             return self.files.get(&main).cloned();
         }
-        let text = joined(&main, &self.files, self.dialect());
+        // A file of equates or macros makes no bytes, so it is not among the sources.
+        let read = |path: &PathBuf| Some((PathBuf::from_iter(path.components()), self.loader.read(path).ok()?));
+        let files = self.session.image().files.iter().filter_map(read).chain(self.files.clone());
+        let text = joined(&main, &files.collect(), self.dialect());
         let image = self.with_file(&main, text.clone()).ok()?.session.image().clone();
         (image.contents == self.session.image().contents).then_some(text)
     }

@@ -324,9 +324,11 @@ impl<'a, 'p> Search<'a, 'p> {
                 room.max_bytes = room.extent.len().midpoint(candidate.figures.bytes);
                 self.recheck();
             }
-            Err(Rejection::Unbuilt(cause) | Rejection::Unproved(cause)) => {
-                self.failures.push(cause)
+            Err(Rejection::Unbuilt(cause)) => {
+                let cause = cause.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                self.failures.push(format!("it could not be built: {cause}"));
             }
+            Err(Rejection::Unproved(cause)) => self.failures.push(cause),
         }
     }
 

@@ -33,8 +33,8 @@ pub(crate) const COLUMNS: [&[Pane]; 4] = {
     [
         &[Source, Breakpoints, Prompt],
         &[Registers, Stack, Watches, Writes],
-        &[Screen, Pictures],
-        &[Collisions, Routines, Graph, Memory],
+        &[Screen, Pictures, Graph],
+        &[Collisions, Routines, Memory],
     ]
 };
 
@@ -78,11 +78,12 @@ impl Pane {
 
     pub(crate) fn usual_height(self) -> f32 {
         match self {
-            Self::Collisions => 4.6,
+            Self::Collisions => 12.0,
             Self::Source => 2.4,
-            Self::Routines | Self::Writes => 1.8,
-            Self::Screen => 1.2,
-            Self::Graph | Self::Watches | Self::Breakpoints => 0.7,
+            Self::Routines | Self::Writes | Self::Memory => 1.8,
+            Self::Screen => 1.4,
+            Self::Watches | Self::Breakpoints => 0.6,
+            Self::Graph => 0.3,
             _ => 1.0,
         }
     }
@@ -95,7 +96,7 @@ impl Default for Layout {
             open: [Pane::Screen, Pane::Routines].into(),
             widths: [1.0, 0.55, 1.1, 1.0],
             heights: BTreeMap::new(),
-            size: [1280.0, 640.0],
+            size: [1280.0, 660.0],
             beam: false,
             boxes: false,
             sound: true,

@@ -53,7 +53,7 @@ pub(super) const BACKWARD: &[Action] = &[
     action("Rewind", CTRL, Key::F5, "Go back to the latest breakpoint or watchpoint", |controller, _| controller.start(Mode::Rewinding)).with_icon("⏪"),
     action("Step back", CTRL, Key::F11, "Undo one instruction", |controller, _| controller.step(Motion::ReverseStep)).with_icon("⬅"),
     action("Back over", CTRL, Key::F10, "Step back over calls and interrupts", |controller, _| controller.step(Motion::ReverseNext)).with_icon("⮪"),
-    action("Back out", CTRL.plus(SHIFT), Key::F11, "Go back to where this call was made", |controller, _| controller.step(Motion::ReverseFinish)).with_icon("⮭"),
+    action("Back out", CTRL.plus(SHIFT), Key::F11, "Go back to where this call was made", |controller, _| controller.step(Motion::ReverseFinish)).with_icon("⬉"),
     action("Field back", CTRL, Key::F6, "Go back a field", |controller, _| controller.back_a_field()).with_icon("⏮"),
 ];
 

@@ -33,7 +33,7 @@ impl Breakpoints {
         }
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             Grid::new("points").min_col_width(0.0).spacing([6.0, 2.0]).show(ui, |ui| {
-                for heading in ["", "at", "if", "on hit", "hits"] {
+                for heading in ["", "", "hits", "at", "if", "on hit"] {
                     ui.label(RichText::new(heading).color(FAINT));
                 }
                 ui.end_row();
@@ -54,19 +54,19 @@ impl Breakpoints {
         mut point: Point,
         controller: &mut Controller,
     ) -> Result<(), CommandError> {
+        if widgets::named(widgets::link(ui, "×"), &format!("Delete point {number}")).clicked() {
+            controller.perform(Command::DeletePoints(vec![number]));
+        }
         widgets::named(ui.checkbox(&mut point.is_enabled, ""), &format!("Enable point {number}"));
+        ui.label(code(point.hits.to_string()));
         let (place, condition) = point.place_and_condition();
         ui.label(code(printable(
             place.rsplit(['/', '\\']).next().filter(|own| own.contains(':')).unwrap_or(place),
         )));
         let condition =
-            self.field(ui, format!("Condition of point {number}"), condition, 96.0, "always");
+            self.field(ui, format!("Condition of point {number}"), condition, 80.0, "always");
         let count = point.hit_count.map(|own| own.to_string()).unwrap_or_default();
         let count = self.field(ui, format!("Hit count of point {number}"), &count, 44.0, "any");
-        ui.label(code(point.hits.to_string()));
-        if widgets::named(widgets::link(ui, "×"), &format!("Delete point {number}")).clicked() {
-            controller.perform(Command::DeletePoints(vec![number]));
-        }
         if let Some(text) = condition {
             point.set_condition(&text, controller.session())?;
         }

@@ -40,7 +40,8 @@ pub(crate) use state::Panels;
 
 /// The room between two panes, which can be dragged.
 const GAP: f32 = 4.0;
-const LEAST_SIZE: f32 = 60.0;
+/// Each pane gets this much, and the rest is shared.
+const LEAST_SIZE: f32 = 72.0;
 
 pub(crate) fn set_style(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
@@ -75,7 +76,7 @@ impl Panels {
             controller.open(&path);
         }
         if self.loads.replace(controller.loads) != Some(controller.loads) {
-            self.source = source::Source::default();
+            self.source.reload(controller);
             self.pictures = pictures::Pictures::of(controller);
         }
         actions::take_keys(ui, controller, self);
@@ -150,7 +151,8 @@ impl Panels {
 /// Shares an area along an axis, 0 for across, in proportions that the user can drag.
 fn split(ui: &Ui, area: Rect, axis: usize, weights: &mut [f32], id: usize) -> Vec<Rect> {
     let room = area.size()[axis] - GAP * weights.len().saturating_sub(1) as f32;
-    let scale = room.max(1.0) / weights.iter().sum::<f32>();
+    let least = LEAST_SIZE.min(room / weights.len() as f32);
+    let scale = (room - least * weights.len() as f32).max(1.0) / weights.iter().sum::<f32>();
     let mut start = area.min[axis];
     let part = |range: Rangef| match axis {
         0 => Rect::from_x_y_ranges(range, area.y_range()),
@@ -158,7 +160,7 @@ fn split(ui: &Ui, area: Rect, axis: usize, weights: &mut [f32], id: usize) -> Ve
     };
     let mut areas = Vec::new();
     for index in 0..weights.len() {
-        let end = start + weights[index] * scale;
+        let end = start + least + weights[index] * scale;
         areas.push(part((start.round()..=end.round()).into()));
         start = end + GAP;
         if let [own, next, ..] = &mut weights[index..] {
@@ -166,7 +168,7 @@ fn split(ui: &Ui, area: Rect, axis: usize, weights: &mut [f32], id: usize) -> Ve
                 ui.interact(part((end..=start).into()), ui.id().with((id, index)), Sense::drag());
             let handle = handle
                 .on_hover_cursor([CursorIcon::ResizeHorizontal, CursorIcon::ResizeVertical][axis]);
-            let spare = |weight: f32| (weight - LEAST_SIZE / scale).max(0.0);
+            let spare = |weight: f32| (weight - 1.0 / scale).max(0.0);
             let moved = (handle.drag_delta()[axis] / scale).clamp(-spare(*own), spare(*next));
             *own += moved;
             *next -= moved;

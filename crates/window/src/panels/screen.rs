@@ -1,7 +1,7 @@
 //! The machine's screen, with what is drawn over it, and clicks on it.
 
 use cyclescope_debugger::Subject;
-use cyclescope_machine::{Beam, Picture};
+use cyclescope_machine::{Beam, Geometry, Picture};
 use egui::emath::RectTransform;
 use egui::{Pos2, Rect, Sense, Stroke, TextureId, Ui, Vec2, vec2};
 
@@ -15,14 +15,17 @@ use crate::layout::Pane;
 
 /// The screen as it should look now, in RGBA.
 pub(super) fn pixels(controller: &Controller) -> Vec<u8> {
-    if !shows_memory(controller) {
-        return picture(controller).to_rgba(controller.program.artifacts);
+    let mut pixels = picture(controller).to_rgba(controller.program.artifacts);
+    if shows_memory(controller) {
+        let machine = controller.session().machine();
+        let length = machine.video_mode().row_bytes() * machine.video_mode().rows();
+        let addresses = (0..length).map(|offset| machine.sam().video_base().wrapping_add(offset as u16));
+        let bytes = Vec::from_iter(addresses.map(|address| machine.peek(address)));
+        let Geometry { width, top, inner_height, .. } = controller.geometry();
+        let inside = 4 * width * top..4 * width * (top + inner_height);
+        pixels[inside.clone()].copy_from_slice(&widgets::as_screen(&bytes, controller)[inside]);
     }
-    let machine = controller.session().machine();
-    let length = machine.video_mode().row_bytes() * machine.video_mode().rows();
-    let addresses =
-        (0..length).map(|offset| machine.sam().video_base().wrapping_add(offset as u16));
-    widgets::as_screen(&Vec::from_iter(addresses.map(|address| machine.peek(address))), controller)
+    pixels
 }
 
 /// A pixel check looks at memory, which the beam may not have shown yet.

@@ -29,6 +29,8 @@ pub(super) struct Source {
     prefers_disassembly: bool,
     rows: Vec<Row>,
     marked: Option<usize>,
+    /// Whether the mark is where the user put it, and not at PC.
+    is_users_place: bool,
     scrolls_to_mark: bool,
     is_narrow: bool,
     visible: std::ops::Range<usize>,
@@ -88,6 +90,17 @@ impl Source {
         });
     }
 
+    /// After a save it stays at the line that the user was on, unless that was the line of PC.
+    pub(super) fn reload(&mut self, controller: &mut Controller) {
+        let old = std::mem::take(self);
+        let is_known = |file: &Arc<Path>| !controller.debugger().sources().text(file).is_empty();
+        let is_kept = old.is_users_place && !controller.shows_counterexample();
+        if let Some(file) = old.file.filter(|file| is_kept && is_known(file)) {
+            self.open_file(file, old.marked.unwrap_or(0), controller);
+            controller.loaded.focus = None;
+        }
+    }
+
     pub(super) fn toggle_marked(&self, controller: &mut Controller) {
         let has_code = |index: &usize| !self.rows[*index].addresses.is_empty();
         match self.marked.and_then(|marked| (marked..self.rows.len()).find(has_code)) {
@@ -123,6 +136,7 @@ impl Source {
             self.file = file;
             self.visible = 0..0;
         }
+        self.is_users_place = address != controller.session().registers().pc;
         self.marked = self.rows.iter().position(|row| row.addresses.contains(&address));
         self.scrolls_to_mark = true;
     }
@@ -166,6 +180,7 @@ impl Source {
         self.rows = code::of_file(controller.debugger(), &file);
         self.file = Some(file);
         self.prefers_disassembly = false;
+        self.is_users_place = true;
         self.marked = (index < self.rows.len()).then_some(index);
         self.scrolls_to_mark = true;
         self.visible = 0..0;
@@ -219,6 +234,7 @@ impl Source {
         let line = widgets::link(ui, coloured(row, &margin, ui));
         if line.clicked() {
             self.marked = Some(index);
+            self.is_users_place = true;
         }
         let value = line.hover_pos().and_then(|pointer| {
             let column = ((pointer.x - line.rect.left()) / widgets::character_width(ui)) as usize;

@@ -1,5 +1,7 @@
 //! The collision view. Cycle counts are those in the routines' headers.
 
+use std::collections::BTreeSet;
+
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
@@ -13,7 +15,7 @@ CARRY equ 1 / org $3000
 Start orcc #$50 / lda #$37 / sta $FF03 / ldd #$3232 / std <FirstX / ldd #$0808 / std <FirstWidth / std <SecondWidth
 Loop lda $FF02 / sync / ldx #Places
 Next ldd ,x++ / std <SecondX / jsr BoxesOverlap / cmpx #Places+10 / blo Next / bra Loop
-Places fcb 70,50, 30,50, 50,70, 50,30, 58,58
+Places fcb 70,50,30,50,50,70,50,30,58,58
  include \"asm/collision/boxes_overlap.asm\" / end Start";
 
 #[test]
@@ -109,7 +111,7 @@ fn the_late_diamond_lies_on_a_strip_and_changes_no_bit_of_it() {
 #[test]
 fn choosing_a_method_builds_it_and_costs_them_all() {
     let mut window = Window::on(CAVERN);
-    window.play(100);
+    window.play(60);
     let field = window.controller().session().field();
     window.click("Whole sprite");
     assert_eq!((window.value("CHECK"), window.controller().session().field()), (3, field));
@@ -130,8 +132,8 @@ Loop lda #100\nWait deca / bne Wait\nOut sync / bra Loop\nIrq lda $FF00 / rti
     window.play(5);
     window.click("Pause");
     let calls = &window.controller().loaded.collisions.calls;
-    let ended = Vec::from_iter(calls.iter().filter(|own| own.end.is_some()));
-    assert!(!ended.is_empty() && ended.iter().all(|own| own.is_hit && own.cycles == 2 + 100 * 5));
+    let ended = calls.iter().filter(|own| own.end.is_some()).map(|own| (own.is_hit, own.cycles));
+    assert_eq!(BTreeSet::from_iter(ended), [(true, 2 + 100 * 5)].into());
 }
 
 #[test]
