@@ -149,7 +149,7 @@ fn edits_are_part_of_history() {
 fn bus_and_trace_list_what_ran() {
     let scratch = Scratch::with_source(PROGRAM);
     let text = debug(&scratch, "t.asm", "s 3; bus");
-    let cycles = Vec::from_iter(text.lines().skip(4).map(|line| &line[5..12]));
+    let cycles = Vec::from_iter(text.lines().skip(5).map(|line| &line[5..12]));
     assert_eq!(
         cycles,
         ["$3006 R", "$3007 R", "$FFFF R", "$FFFF R", "$FFFF R", "$2EFF W", "$2EFE W"]
@@ -361,7 +361,7 @@ fn a_stop_shows_the_operands_address_and_value_in_every_mode() {
         ("leay -4,x", "address $2000 Table"),
     ] {
         let scratch = Scratch::with_source(&format!(
-            " org $2000\nTable fcb $11,$22,$20,$01,$55 / rzb $200\nStart nop / {instruction} / lda #1\n end Start"
+            " org $2000\nTable fcb $11,$22,$20,$01,$55 / zmb $200\nStart nop / {instruction} / lda #1\n end Start"
         ));
         let words = "debug t.asm --set DP=0x20 --set X=0x2004 --set D=0xFD -c step -c step";
         let shown = scratch.succeed(words).stdout;

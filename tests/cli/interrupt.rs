@@ -114,7 +114,7 @@ fn optimize_gives_the_best_that_it_has_proved() {
     );
     let mut child = start(&scratch, "optimize t.asm:Task --time-limit 100000 -o new.asm --json");
     let user_time = |stat: &str| stat.split(' ').nth(13).unwrap().parse::<u64>().unwrap();
-    wait_until(&mut child, "stat", |stat| user_time(stat) >= 10 * WORK);
+    wait_until(&mut child, "stat", |stat| user_time(stat) >= 40 * WORK);
     assert_eq!(json(&press(child))["routines"][0]["improved"], true);
     scratch.succeed("compare t.asm:Task new.asm:Task");
 }

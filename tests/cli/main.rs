@@ -27,6 +27,8 @@ mod dap_stops;
 mod debug;
 mod debug_states;
 mod debug_terminal;
+#[cfg(feature = "window")]
+mod desktop;
 mod disasm;
 mod examples;
 mod firmware;
@@ -69,3 +71,7 @@ mod symbol_names;
 mod time_travel;
 #[cfg(feature = "window")]
 mod window;
+#[cfg(feature = "window")]
+mod window_jobs;
+#[cfg(feature = "window")]
+mod window_systems;

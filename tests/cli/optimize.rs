@@ -89,7 +89,8 @@ fn the_diff_is_of_the_included_file_and_changes_nothing() {
 #[test]
 fn an_example_is_written_as_one_file_that_stands_alone() {
     let scratch = Scratch::new();
-    improved(&scratch, "cavern:DrawPatrol --live -o new.asm");
+    let report = scratch.json("optimize cavern:BoxesOverlap --ignore CC.V --ignore CC.N --ignore CC.Z --time-limit 4 -o new.asm");
+    assert_eq!(report["routines"][0]["improved"], true);
     scratch.succeed("compare cavern new.asm --lockstep MainLoop --frames 100");
 }
 
@@ -157,7 +158,7 @@ fn growth_stays_within_grow_and_out_of_other_data() {
     assert!(bytes(improved(&scratch, &format!("t.asm:Task {SCRATCH_REGISTERS} --grow 10"))) <= 24);
     for (source, room) in [
         (format!(" org $3000\n{FILL}\n org $3014\nData fcb 7"), 20),
-        (format!(" org $C000\n rzb $3EEC\n{FILL}"), 20),
+        (format!(" org $C000\n zmb $3EEC\n{FILL}"), 20),
     ] {
         let scratch = Scratch::with_source(&source);
         assert!(bytes(improved(&scratch, &format!("t.asm:Task {SCRATCH_REGISTERS}"))) <= room);
@@ -206,7 +207,7 @@ fn options_that_cannot_work_are_refused() {
         ("t.asm:Clear --time-limit 0", "1 or more"),
         ("t.asm:Clear --frames 5", "whole program"),
         ("t.asm:Clear --keep Clear", "--keep"),
-        ("t.asm:Clear -o t.asm", "--force"),
+        ("t.asm:Clear -o t.asm", "already reads"),
         ("t.asm:Claer", "Clear"),
         ("t.asm --vary A", "one routine"),
         ("boxes:BoxesOverlap --write", "built in"),

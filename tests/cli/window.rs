@@ -1,12 +1,11 @@
 //! The real window, on a virtual X server.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
+use std::time::Duration;
 
+use crate::desktop::{Desktop, GREEN, Running, wait_until};
 use crate::support::{Finished, Scratch, Screenshot, assert_mentions};
 
-const GREEN: u32 = 0x30D200;
 const BUFF: u32 = 0xF4F4F4;
 
 /// Turns the screen buff when SPACE is pressed, and ends on the right fire button.
@@ -14,64 +13,6 @@ const PROGRAM: &str = " org $3000 / lda #$7F / sta $FF02
 space bsr Rows / bita #$08 / bne space / ldx #$400 / lda #$CF
 fill sta ,x+ / cmpx #$600 / blo fill / lda #$FF / sta $FF02
 fire bsr Rows / bita #$01 / bne fire\nDone bra Done\nRows lda $FF00 / rts";
-
-/// A process that does not outlive its test.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-struct Desktop {
-    display: String,
-    _server: Running,
-}
-
-impl Desktop {
-    fn new() -> Self {
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset".split(' '));
-        let mut server =
-            Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { display: format!(":{number}"), _server: server }
-    }
-
-    fn tool(&self, words: &str) -> Vec<u8> {
-        let (program, words) = words.split_once(' ').unwrap();
-        Command::new(program)
-            .args(words.split(' '))
-            .env("DISPLAY", &self.display)
-            .output()
-            .unwrap()
-            .stdout
-    }
-
-    fn xdotool(&self, words: &str) {
-        self.tool(&format!("xdotool search --name cyclescope windowfocus --sync {words}"));
-    }
-
-    fn screen(&self) -> Screenshot {
-        Screenshot::decode(&self.tool("import -silent -window root png24:-"))
-    }
-
-    fn count(&self, colour: u32) -> usize {
-        self.screen().pixels.iter().filter(|pixel| **pixel == colour).count()
-    }
-}
-
-#[track_caller]
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(90), "timed out waiting until {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
 
 #[test]
 #[ignore = "needs Xvfb, xdotool, ImageMagick and a Vulkan driver"]
@@ -88,7 +29,7 @@ fn the_window_shows_the_screen_takes_keys_pauses_and_resizes() {
     wait_until("it pauses", || !is_changing() && !is_changing());
     desktop.xdotool("key space");
     assert!(desktop.count(GREEN) > 500 * 384, "a paused program sees no key");
-    desktop.xdotool("mousemove 40 12 click 1");
+    desktop.xdotool("mousemove 210 12 click 1");
     wait_until("Resume lets the key through", || desktop.count(BUFF) >= 512 * 384);
 
     // Dragging a corner resizes it faster than it draws.
@@ -144,9 +85,9 @@ fn a_user_steps_types_clicks_edits_and_finds_the_layout_again() {
     });
     desktop.xdotool("mousemove 330 300 sleep 0.5 click 1");
     wait_until("a panel says who drew the pixel", || desktop.count(BUFF) < 512 * 384);
-    desktop.xdotool("key F11 sleep 0.3 key ctrl+F11 sleep 0.3 mousemove 700 13 sleep 0.5 click 1 sleep 1 mousemove 720 62 sleep 0.5 click 1");
+    desktop.xdotool("key F11 sleep 0.3 key ctrl+F11 sleep 0.3 mousemove 131 13 sleep 0.5 click 1 sleep 1 mousemove 160 62 sleep 0.5 click 1");
     std::thread::sleep(Duration::from_secs(2));
-    desktop.xdotool("mousemove 100 545 sleep 0.5 click 1 sleep 1");
+    desktop.xdotool("mousemove 100 623 sleep 0.5 click 1 sleep 1");
     for word in ["save", "typed.state"] {
         desktop.xdotool(&format!("type {word}"));
         desktop.xdotool(if word == "save" { "key space" } else { "key Return" });
@@ -179,7 +120,7 @@ fn commands_menus_and_saving_leave_the_game_and_its_history_alone() {
     let wait_for = |colour| wait_until("the colour shows", || desktop.count(colour) > 500 * 384);
 
     // Esc follows the click on Machine before a frame is drawn.
-    desktop.xdotool("mousemove 640 12 sleep 0.5 click 1 key Escape sleep 0.5");
+    desktop.xdotool("mousemove 72 12 sleep 0.5 click 1 key Escape sleep 0.5");
     desktop.xdotool("keydown shift sleep 0.5 key F12 keyup shift sleep 0.5 key shift+F12");
     desktop.xdotool("sleep 8 key space");
     wait_for(BUFF);

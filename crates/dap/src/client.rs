@@ -62,6 +62,10 @@ impl<'a> Client<'a> {
         !waiting.is_empty()
     }
 
+    pub(crate) fn has_waiting(&self, command: &str) -> bool {
+        self.waiting.borrow().iter().flatten().any(|request| request.command == command)
+    }
+
     /// Whether work that cannot be resumed should be given up. It answers `threads`, which
     /// editors ask before they pause.
     pub(crate) fn wants_to_interrupt(&self) -> bool {

@@ -72,6 +72,8 @@ impl Server<'_> {
         if let Some(program) = &self.program {
             self.breakpoints.forget_deleted(program, client);
         }
+        let stop = reply.as_ref().ok().and_then(|own| own.stop.as_ref());
+        self.is_pause_announced = client.has_waiting("pause") && (must_stop || stop.is_some());
         match reply.as_ref().map(|reply| (reply, &reply.stop)) {
             Ok((reply, _)) if reply.quits => self.terminate(),
             Ok((reply, Some(stop))) => self.announce_stop(stop, &reply.text),

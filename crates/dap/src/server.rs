@@ -23,6 +23,8 @@ pub(crate) struct Server<'a> {
     pub(crate) initialize: Initialize,
     pub(crate) is_configured: bool,
     pub(crate) is_terminated: bool,
+    /// Whether a waiting `pause` has ended a console command, and so has had its `stopped` event.
+    pub(crate) is_pause_announced: bool,
     /// The references that the editor has read memory by, with their addresses.
     pub(crate) viewed_memory: Vec<(String, i64)>,
     /// The folder that the adapter started in. A relative `cwd` starts from it.
@@ -48,6 +50,7 @@ impl<'a> Server<'a> {
             initialize: Initialize::default(),
             is_configured: false,
             is_terminated: false,
+            is_pause_announced: false,
             viewed_memory: Vec::new(),
             home: starting_folder(),
         }

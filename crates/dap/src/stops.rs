@@ -66,7 +66,7 @@ impl Server<'_> {
         self.program()?;
         if self.run.is_some() {
             self.report(&Stop::Cancelled)?;
-        } else {
+        } else if !std::mem::take(&mut self.is_pause_announced) {
             // The protocol promises the event, and an editor waits for it.
             self.stopped("pause", None, &[]);
         }

@@ -139,6 +139,14 @@ impl Sources {
         }
     }
 
+    /// The address of the label that [`Self::name`] goes by.
+    pub fn label_before(&self, address: u16) -> Option<u16> {
+        self.labels
+            .range(address.saturating_sub(MAX_OFFSET)..=address)
+            .next_back()
+            .map(|own| *own.0)
+    }
+
     /// The name of a frame's routine.
     pub fn routine(&self, frame: StackFrame) -> String {
         let name = |entry| self.name(entry).unwrap_or_else(|| format!("${entry:04X}"));

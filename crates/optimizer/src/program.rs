@@ -125,7 +125,9 @@ impl<'a> Program<'a> {
             return self.files.get(&main).cloned();
         }
         // A file of equates or macros makes no bytes, so it is not among the sources.
-        let read = |path: &PathBuf| Some((PathBuf::from_iter(path.components()), self.loader.read(path).ok()?));
+        let read = |path: &PathBuf| {
+            Some((PathBuf::from_iter(path.components()), self.loader.read(path).ok()?))
+        };
         let files = self.session.image().files.iter().filter_map(read).chain(self.files.clone());
         let text = joined(&main, &files.collect(), self.dialect());
         let image = self.with_file(&main, text.clone()).ok()?.session.image().clone();

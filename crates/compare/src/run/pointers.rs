@@ -116,10 +116,14 @@ pub(crate) fn is_pointer(address: &Expr, pointers: RegisterSet, has_wide_input: 
 }
 
 /// Whether an instruction's accesses could be through a pointer.
-pub(super) fn may_use_pointer(instruction: &Instruction) -> bool {
+pub(super) fn may_use_pointer(instruction: &Instruction, flat: &Flat) -> bool {
     match (instruction.operation(), instruction.operand) {
         (Operation::Push(stack) | Operation::Pull(stack), _) => stack == Register::U,
         (_, Operand::Indexed(indexed)) => indexed.is_indirect || indexed.register != Register::S,
+        // The routine or its caller may have patched the address.
+        (_, Operand::Extended(_)) => {
+            flat.is(instruction.end().wrapping_sub(2), cell::WRITTEN | cell::MAY_POINT)
+        }
         _ => false,
     }
 }

@@ -275,7 +275,7 @@ impl Tracer {
             }
             Pointers::NotFollowed
                 if (read & pointers::READ_GUARDS | written & pointers::WRITE_GUARDS) != 0
-                    && (pointers::may_use_pointer(instruction) || end.s_is_borrowed) =>
+                    && (pointers::may_use_pointer(instruction, flat) || end.s_is_borrowed) =>
             {
                 return Some(Stop::NeedsPointers);
             }

@@ -164,7 +164,8 @@ impl<'a> Controller<'a> {
         // A routine that has not run is known only by its label.
         let is_labelled =
             self.session().label_of(address).is_some_and(|name| !name.contains(['@', '?']));
-        called.filter(|&own| own <= address && !is_labelled).max().unwrap_or(address)
+        let latest = called.filter(|&own| own <= address && !is_labelled).max();
+        latest.or(self.debugger().sources().label_before(address)).unwrap_or(address)
     }
 
     pub(crate) fn show_code(&mut self, address: u16) {

@@ -17,7 +17,8 @@ pub(super) fn show(ui: &Ui, controller: &mut Controller) {
     let room = ui.ctx().content_rect();
     let mut request = None;
     let window = egui::Window::new(&job.title).id(egui::Id::new(("job", job.result.is_some())));
-    let window = window.pivot(Align2::CENTER_CENTER).default_pos(room.center());
+    let window =
+        window.pivot(Align2::CENTER_TOP).default_pos(room.center_top() + egui::vec2(0.0, 96.0));
     window.default_size([720.0, 0.7 * room.height()]).show(ui.ctx(), |ui| {
         request = match &job.result {
             None => {

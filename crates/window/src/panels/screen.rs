@@ -19,7 +19,8 @@ pub(super) fn pixels(controller: &Controller) -> Vec<u8> {
     if shows_memory(controller) {
         let machine = controller.session().machine();
         let length = machine.video_mode().row_bytes() * machine.video_mode().rows();
-        let addresses = (0..length).map(|offset| machine.sam().video_base().wrapping_add(offset as u16));
+        let addresses =
+            (0..length).map(|offset| machine.sam().video_base().wrapping_add(offset as u16));
         let bytes = Vec::from_iter(addresses.map(|address| machine.peek(address)));
         let Geometry { width, top, inner_height, .. } = controller.geometry();
         let inside = 4 * width * top..4 * width * (top + inner_height);

@@ -12,7 +12,7 @@ use crate::layout::Pane;
 /// In each field the second box is in turn right, left, below and above the first, and then on it.
 const FIVE_PAIRS: &str = " org 0 / include \"asm/collision/box_block.asm\"
 CARRY equ 1 / org $3000
-Start orcc #$50 / lda #$37 / sta $FF03 / ldd #$3232 / std <FirstX / ldd #$0808 / std <FirstWidth / std <SecondWidth
+Start orcc #$50 / lda #$35 / sta $FF03 / ldd #$3232 / std <FirstX / ldd #$0808 / std <FirstWidth / std <SecondWidth
 Loop lda $FF02 / sync / ldx #Places
 Next ldd ,x++ / std <SecondX / jsr BoxesOverlap / cmpx #Places+10 / blo Next / bra Loop
 Places fcb 70,50,30,50,50,70,50,30,58,58
@@ -130,7 +130,6 @@ Loop lda #100\nWait deca / bne Wait\nOut sync / bra Loop\nIrq lda $FF00 / rti
 ;! check Loop..Out hit A==0\n end Start",
     );
     window.play(5);
-    window.click("Pause");
     let calls = &window.controller().loaded.collisions.calls;
     let ended = calls.iter().filter(|own| own.end.is_some()).map(|own| (own.is_hit, own.cycles));
     assert_eq!(BTreeSet::from_iter(ended), [(true, 2 + 100 * 5)].into());
