@@ -8,6 +8,8 @@ use crate::support::{Scratch, Screenshot};
 
 /// The text screen's background.
 pub(crate) const GREEN: u32 = 0x30D200;
+/// The text of an error.
+pub(crate) const BAD: u32 = 0xFF6E64;
 
 /// A process that does not outlive its test.
 pub(crate) struct Running(pub(crate) Child);

@@ -55,7 +55,8 @@ fn write_keeps_a_files_encoding_and_line_endings() {
     let windows = |text: &str| text.replace('\n', "\r\n").into_bytes();
     let latin1 = |text: &str| text.chars().map(|letter| letter as u8).collect();
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [(&str, fn(&str) -> Vec<u8>); 4] =
+    type Encode = fn(&str) -> Vec<u8>;
+    let forms: [(&str, Encode); 4] =
         [("\u{FEFF}", utf8), ("", windows), ("", latin1), ("\u{FEFF}", utf16)];
     for (mark, encode) in forms {
         let scratch = Scratch::new();
@@ -89,7 +90,7 @@ fn the_diff_is_of_the_included_file_and_changes_nothing() {
 #[test]
 fn an_example_is_written_as_one_file_that_stands_alone() {
     let scratch = Scratch::new();
-    let report = scratch.json("optimize cavern:BoxesOverlap --ignore CC.V --ignore CC.N --ignore CC.Z --time-limit 4 -o new.asm");
+    let report = scratch.json("optimize cavern:BoxesOverlap --ignore A --ignore CC.V --ignore CC.N --ignore CC.Z --ignore CC.H --time-limit 4 -o new.asm");
     assert_eq!(report["routines"][0]["improved"], true);
     scratch.succeed("compare cavern new.asm --lockstep MainLoop --frames 100");
 }

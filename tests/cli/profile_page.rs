@@ -55,12 +55,12 @@ fn the_pages_worst_fields_leave_the_start_up_out() {
 fn a_browser_draws_the_page_and_sorts_its_table() {
     let (scratch, page) = page();
     let clicks = r##"<script>
+        document.body.dataset.linked = [...document.querySelectorAll("#table a")].filter((link) => link.textContent == "Slow").map((link) => (link.click(), document.querySelector(".linked").lastChild.textContent));
         document.querySelectorAll("#table th")[1].click();
         [...document.querySelectorAll("#table td")].find((cell) => cell.textContent == "R").click();
         document.body.dataset.calls = [...document.querySelectorAll("#table td:nth-child(2)")].map((cell) => cell.textContent);
         [...document.querySelectorAll("#flame div")].find((bar) => bar.textContent == "R").click();
         document.body.dataset.zoomed = [...document.querySelectorAll("#flame div")].map((bar) => bar.textContent);
-        document.body.dataset.linked = [...document.querySelectorAll("#table a")].filter((link) => link.textContent == "Slow").map((link) => (link.click(), document.querySelector(".linked").lastChild.textContent));
         document.body.dataset.fits = [...document.querySelectorAll(".scroll, html")].every((part) => part.scrollWidth <= part.clientWidth);
         byId("search").value = "sLOW";
         byId("search").dispatchEvent(new Event("input"));

@@ -211,8 +211,7 @@ fn a_proof_through_pointers_equals_the_sweep() {
         comparison.inputs =
             [low..=low + 0xFF, 0..=1, 0..=2].map(|range| (String::new(), range)).into();
         if seed % 5 == 0 {
-            let mut unread = Unread::default();
-            unread.registers = Register::A.into();
+            let mut unread = Unread { registers: Register::A.into(), ..Unread::default() };
             unread.memory.extend(near as u16..near as u16 + 0x80);
             comparison.unread.push(unread);
         }

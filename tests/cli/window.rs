@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::desktop::{Desktop, GREEN, Running, wait_until};
+use crate::desktop::{BAD, Desktop, GREEN, Running, wait_until};
 use crate::support::{Finished, Scratch, Screenshot, assert_mentions};
 
 const BUFF: u32 = 0xF4F4F4;
@@ -71,8 +71,8 @@ fn a_user_steps_types_clicks_edits_and_finds_the_layout_again() {
     let mut window = open();
     wait_until("the screen shows", || desktop.count(GREEN) == 512 * 384);
     scratch.write("t.asm", source("Missing"));
-    wait_until("the error takes room from the old program", || {
-        (1..512 * 384).contains(&desktop.count(GREEN))
+    wait_until("the error shows over the old program", || {
+        desktop.count(BAD) > 0 && desktop.count(GREEN) > 0
     });
     scratch.write("t.asm", source("$CF"));
     wait_until("the new program runs", || desktop.count(BUFF) >= 512 * 384);
@@ -191,7 +191,7 @@ fn a_project_that_changes_to_the_bare_machine_is_refused_and_the_old_program_sta
         Running(command.env("DISPLAY", &desktop.display).stdout(Stdio::null()).spawn().unwrap());
     wait_until("the screen shows", || desktop.count(GREEN) == 512 * 384);
     scratch.write("cyclescope.toml", "machine = \"bare\"\n");
-    wait_until("the error takes room from the old program", || {
-        (1..512 * 384).contains(&desktop.count(GREEN))
+    wait_until("the error shows over the old program", || {
+        desktop.count(BAD) > 0 && desktop.count(GREEN) > 0
     });
 }

@@ -1,11 +1,10 @@
 //! The whole job in the real window: opening a file, watching a hit, optimizing and comparing.
 
-use crate::desktop::{Desktop, GREEN, wait_until};
+use crate::desktop::{BAD, Desktop, GREEN, wait_until};
 use crate::support::Scratch;
 
-/// The colours of the panels' text, and of a pixel that differs.
+/// The colours of good news, and of a pixel that differs.
 const GOOD: u32 = 0x6EDC82;
-const BAD: u32 = 0xFF6E64;
 const DIFFERENCE: u32 = 0xFF3CC8;
 
 const PROGRAM: &str = " org $3000\nStart lda $FF00 / bsr Twice / sta $FF20 / bra Start

@@ -91,7 +91,8 @@ impl Routines<'_> {
         let is_long = matches!(jump.operation(), Operation::Jmp | Operation::Lbra);
         let is_local =
             self.image.symbols.at(target).is_some_and(|own| own.kind == SymbolKind::LocalLabel);
-        if !(is_called || (is_long && !is_local && !self.is_region)) {
+        let is_far_jump = is_long && !is_local && !self.is_region;
+        if !is_called && !is_far_jump {
             return false;
         }
         let beyond = self.search.from(&[target]);

@@ -7,6 +7,7 @@ use cyclescope_text::printable;
 use crate::debugger::Debugger;
 use crate::inquiry::Write;
 use crate::motion::Stop;
+use crate::number::hex;
 use crate::points::{Cause, Change, Hit, Point, Points, Trigger};
 use crate::stack_frame::StackFrame;
 
@@ -227,9 +228,4 @@ pub(crate) fn in_full(value: i128, debugger: &Debugger) -> String {
     let address = u16::try_from(value).ok().filter(|&address| address > 0xFF);
     let label = address.and_then(|address| debugger.session().label_of(address));
     format!("{value} ({}{})", hex(value), label.map(|name| format!(", {name}")).unwrap_or_default())
-}
-
-pub(crate) fn hex(value: i128) -> String {
-    let digits = if value.unsigned_abs() > 0xFF { 4 } else { 2 };
-    format!("{}${:0digits$X}", if value < 0 { "-" } else { "" }, value.unsigned_abs())
 }

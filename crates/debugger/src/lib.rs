@@ -64,6 +64,7 @@ mod log_message;
 mod moment;
 mod motion;
 mod new_points;
+mod number;
 mod observer;
 mod operand;
 mod playthrough;

@@ -2,8 +2,8 @@
 
 use cyclescope_expr::{Expr, Scope, State};
 
-use crate::describe::hex;
 use crate::error::{CommandError, refuse};
+use crate::number::hex;
 
 /// Text with expressions in braces, such as `lives: {[Lives]}`.
 #[derive(Clone, Debug)]

@@ -188,10 +188,12 @@ fn a_tone_goes_through_alsa_when_no_server_is_found() {
 #[ignore = "needs PulseAudio"]
 fn it_finds_the_server_just_where_pactl_does() {
     let host = fs::read_to_string("/proc/sys/kernel/hostname").unwrap();
+    let machine = fs::read_to_string("/etc/machine-id").unwrap_or_default();
     let settings = [
         ("PULSE_RUNTIME_PATH", "FOLDER".into()),
         ("PULSE_SERVER", "FOLDER/native".into()),
         ("PULSE_SERVER", format!("{{{}}}unix:FOLDER/native", host.trim())),
+        ("PULSE_SERVER", format!("{{{}}}unix:FOLDER/native", machine.trim())),
         ("PULSE_SERVER", "{elsewhere}unix:FOLDER/native".into()),
         ("PULSE_SERVER", "unix:FOLDER/absent FOLDER/native".into()),
     ];

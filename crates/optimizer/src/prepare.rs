@@ -19,6 +19,7 @@ use crate::read::extent::Extent;
 use crate::read::references::references;
 use crate::read::room::room;
 use crate::read::subject::Subject;
+use crate::read::task::task;
 use crate::source::listing::Listing;
 use crate::testing::suite::{MAX_CYCLES, Suite, Wish};
 
@@ -116,7 +117,7 @@ pub(crate) fn prepare(
         .iter()
         .any(|own| own.place == Place::Register(Register::Dp) && own.is_constant());
     let (mut task, listing) =
-        crate::read::task::task(&subject, &extent, room, name, states_direct_page)
+        task(&subject, &extent, room, name, states_direct_page, sample.entry.s)
             .ok_or("its code lies all over memory")?;
     task.goal = effort.goal;
 

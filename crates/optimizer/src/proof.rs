@@ -44,7 +44,7 @@ pub(crate) struct Built<'p> {
 
 pub(crate) enum Rejection {
     /// On an input of the comparison with this index, the candidate differs or fails.
-    Wrong(usize, Case, FoundInputs),
+    Wrong(usize, Case, Box<FoundInputs>),
     /// Why what follows the routine cannot be moved.
     CannotMove(String),
     /// Why the text does not assemble as it should.
@@ -199,7 +199,7 @@ impl<'p> Judge<'_, 'p> {
             let findings = report.costs.iter().flat_map(|cost| &cost.findings).map(|own| &own.case);
             if let Some(case) = report.difference.iter().map(|own| &own.case).chain(findings).next()
             {
-                return Err(Rejection::Wrong(index, case.clone(), report.found.clone()));
+                return Err(Rejection::Wrong(index, case.clone(), report.found.clone().into()));
             } else if !matches!(report.method, Method::Proved | Method::Exhaustive)
                 || report.cancelled
             {

@@ -18,7 +18,7 @@ struct Branch<'t> {
     earlier: Option<Path<'t>>,
     depth: usize,
     /// What it adds to the earlier path.
-    condition: Term<'t>,
+    added: Term<'t>,
     whole: Term<'t>,
 }
 
@@ -36,7 +36,7 @@ impl<'t> Path<'t> {
     /// Every input.
     pub fn everything(terms: &'t Terms) -> Self {
         let always = terms.truth(true);
-        Self(Branch { earlier: None, depth: 0, condition: always, whole: always }.into())
+        Self(Branch { earlier: None, depth: 0, added: always, whole: always }.into())
     }
 
     /// Where an input is one of these.
@@ -56,8 +56,13 @@ impl<'t> Path<'t> {
 
     fn with(&self, condition: Term<'t>, whole: Term<'t>) -> Self {
         Self(
-            Branch { earlier: Some(self.clone()), depth: self.0.depth + 1, condition, whole }
-                .into(),
+            Branch {
+                earlier: Some(self.clone()),
+                depth: self.0.depth + 1,
+                added: condition,
+                whole,
+            }
+            .into(),
         )
     }
 
@@ -68,7 +73,7 @@ impl<'t> Path<'t> {
     /// The value of a condition that one of the latest branches has settled.
     pub fn settled(&self, condition: Term<'t>) -> Option<bool> {
         let opposite = !condition;
-        let mut latest = self.branches().take(2 * NEAR_BRANCHES).map(|path| path.0.condition);
+        let mut latest = self.branches().take(2 * NEAR_BRANCHES).map(|path| path.0.added);
         latest.find(|&own| own == condition || own == opposite).map(|own| own == condition)
     }
 
@@ -92,7 +97,7 @@ impl<'t> Path<'t> {
         let shared = self.shared(other).clone();
         let since = |path: &Self| {
             let count = path.0.depth - shared.0.depth;
-            let branches = path.branches().take(count).map(|own| own.0.condition);
+            let branches = path.branches().take(count).map(|own| own.0.added);
             let conditions = (count <= NEAR_BRANCHES).then(|| Vec::from_iter(branches))?;
             conditions.into_iter().rev().reduce(|all, own| all & own)
         };

@@ -158,7 +158,7 @@ pub(super) fn print(context: &mut Context) -> Outcome {
     context.say(match context.format {
         "" => describe::in_full(value, context.debugger),
         "d" | "u" => value.to_string(),
-        "x" => describe::hex(value),
+        "x" => crate::number::hex(value),
         "t" => format!("{sign}%{:08b}", value.unsigned_abs()),
         "c" => letter(value).into(),
         other => return refuse(format!("`{other}` is no format; use d, x, t or c")),

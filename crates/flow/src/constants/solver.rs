@@ -264,7 +264,8 @@ impl<'a> Solver<'a> {
     fn write_through(&mut self, pointer: Pointer) {
         let (program, is_in_page) = (self.program, pointer.offsets.is_in_page);
         // A table of handlers is far commoner than one of operands to patch.
-        let may_patch = !is_in_page && !(pointer.is_doubtful() && program.is_code(pointer.base));
+        let is_handler = || pointer.is_doubtful() && program.is_code(pointer.base);
+        let may_patch = !is_in_page && !is_handler();
         let offsets = pointer.offsets.range(pointer.base);
         // One that names its code exactly and then moves a little may patch that code too.
         let is_short = offsets.end() - offsets.start() < PAGE;

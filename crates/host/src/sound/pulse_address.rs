@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-/// The files that hold what `{id}` may be, for a server on this machine.
+/// The first of these that is not empty holds the `{id}` of a server on this machine.
 const ID_FILES: [&str; 3] =
     ["/etc/machine-id", "/var/lib/dbus/machine-id", "/proc/sys/kernel/hostname"];
 
@@ -31,5 +31,6 @@ fn socket_of(server: &str) -> Option<PathBuf> {
 }
 
 fn is_this_machine(id: &str) -> bool {
-    ID_FILES.iter().any(|file| fs::read_to_string(file).is_ok_and(|own| own.trim() == id))
+    let mut texts = ID_FILES.iter().filter_map(|file| fs::read_to_string(file).ok());
+    texts.find(|own| !own.trim().is_empty()).is_some_and(|own| own.trim() == id)
 }

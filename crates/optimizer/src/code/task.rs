@@ -107,7 +107,8 @@ impl Task {
     pub(crate) fn seen_address(&self, number: u16) -> Option<Value> {
         let value = if number < 0x100 { number.into() } else { self.names.address(number) };
         let is_table = number & 0xF000 == self.workspace;
-        (!is_table && !(self.is_relocatable && value.has_address())).then_some(value)
+        let is_fixed_address = self.is_relocatable && value.has_address();
+        (!is_table && !is_fixed_address).then_some(value)
     }
 
     /// The index of the optimizer's own table that an operand names.

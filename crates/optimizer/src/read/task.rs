@@ -29,6 +29,7 @@ pub(crate) fn task(
     room: Room,
     name: &str,
     states_direct_page: bool,
+    stack: u16,
 ) -> Option<(Task, Listing)> {
     let surroundings = subject.surroundings;
     let mut lifter = Lifter { subject, names: image_names(subject), listing: Listing::default() };
@@ -48,8 +49,10 @@ pub(crate) fn task(
     }
 
     let reached = subject.reached(subject.entry, true);
+    let stack_ends = [stack.wrapping_sub(0x100), stack.wrapping_add(0x100)];
     let is_unused = |start: &u16| {
-        !reached.keys().any(|at| at & 0xF000 == *start) && !SYSTEM_ROM.contains(start)
+        !reached.keys().chain(&stack_ends).any(|at| at & 0xF000 == *start)
+            && !SYSTEM_ROM.contains(start)
     };
     let starts = (1..15).rev().map(|page| page << 12).filter(is_unused);
     let workspace = starts.min_by_key(|&start| {

@@ -283,7 +283,7 @@ impl Function<'_, '_> {
                 let (shift, factor) = { ways }.find(|&(shift, factor)| {
                     (0..)
                         .zip(&results)
-                        .all(|(value, &own): (u16, _)| value * factor >> 8 >> shift == own)
+                        .all(|(value, &own): (u16, _)| (value * factor) >> 8 >> shift == own)
                 })?;
                 let shifts = std::iter::repeat_n(Line::unary(Unary::Lsr, A), shift);
                 Some(

@@ -187,7 +187,7 @@ pub(crate) fn sequences(view: &View, edits: &mut Vec<Edit>) {
                     );
                 }
                 if let Some(high) =
-                    lines[..2].iter().nth(usize::from(view.distance(index, index + 1) == Some(-1)))
+                    lines[..2].get(usize::from(view.distance(index, index + 1) == Some(-1)))
                 {
                     offer(2, &[Line::load(D, zero), high.with_operation(Store16(D))]);
                 }

@@ -103,7 +103,7 @@ pub(crate) fn hoist(view: &View, random: &mut Rng) -> Option<Rewrite> {
 /// A variable lives in a free register for a loop, or for the whole routine.
 pub(crate) fn promote(view: &View, random: &mut Rng) -> Option<Rewrite> {
     let loops = Loop::all(view).into_iter().map(|own| own.head..own.back + 1);
-    let range = random.choice(Vec::from_iter(loops.chain([1..view.lines.len()])))?;
+    let range = random.choice(Vec::from_iter(loops.chain(std::iter::once(1..view.lines.len()))))?;
     let chosen = view.lines[random.usize(range.clone())];
     let is_variable = matches!(chosen.arg, Arg::Direct(_) | Arg::Extended(_) | Arg::Offset(S, _))
         && chosen.is_access();

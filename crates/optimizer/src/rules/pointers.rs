@@ -15,7 +15,7 @@ use crate::testing::view::View;
 pub(crate) fn followers(view: &View, edits: &mut Vec<Edit>) {
     let uses = |pointer| view.lines.iter().any(|line| line.arg.base() == Some(pointer));
     let loops = Loop::all(view).into_iter().map(|own| own.body());
-    for range in loops.chain([0..view.lines.len()]) {
+    for range in loops.chain(std::iter::once(0..view.lines.len())) {
         for pointer in [Y, U, X].into_iter().filter(|&own| uses(own)) {
             let leaders =
                 [S, X, U, Y].into_iter().filter(|&own| own != pointer && (own == S || uses(own)));
@@ -94,8 +94,9 @@ pub(crate) fn cheaper_registers(view: &View, edits: &mut Vec<Edit>) {
         }
         let starts = (0..view.lines.len())
             .filter(|&at| view.lines[at].writes(register) && !view.lines[at].reads(register));
-        let ranges =
-            starts.map(|start| lifetime(view, start, register)).chain([0..view.lines.len()]);
+        let ranges = starts
+            .map(|start| lifetime(view, start, register))
+            .chain(std::iter::once(0..view.lines.len()));
         for range in
             ranges.filter(|own| view.lines[own.clone()].iter().any(|line| is_dear(line, register)))
         {

@@ -86,16 +86,16 @@ pub(crate) fn plan(view: &View, pointer: Register, style: Style) -> Option<Edit>
     let roles = (0..view.lines.len()).map(|index| role(view, index, pointer, &skipped)).collect();
     let mut planner = Planner { view, pointer, style, roles, changes: Vec::new() };
     let mut ways = vec![Way { lead: 0.into(), cost: 0, change: None }];
-    for index in 0..view.lines.len() {
+    for (index, &is_skipped) in skipped.iter().enumerate().take(view.lines.len()) {
         let may_move = index > 0
-            && !skipped[index]
+            && !is_skipped
             && view.lines[index - 1].falls_through()
             && (pointer == Register::U || !view.live.after[index - 1].overlaps(Flag::Z))
             && view.live.after[index - 1].overlaps(pointer);
         if may_move {
             planner.add_moves(index, &mut ways);
         }
-        ways = planner.after_line(index, &ways, skipped[index]);
+        ways = planner.after_line(index, &ways, is_skipped);
         ways.sort_by_key(|way| (way.lead.number, way.cost));
         ways.dedup_by_key(|way| way.lead.number);
         if ways.len() > MAX_WAYS {

@@ -91,7 +91,10 @@ impl Graph {
 
     /// A sum with the same low bits, in which no part wraps where only higher bits would show it.
     pub(super) fn reduced(&mut self, mut sum: Linear, bits: u32) -> Linear {
-        while bits <= MAX_REDUCED_BITS {
+        if bits > MAX_REDUCED_BITS {
+            return sum;
+        }
+        loop {
             sum.parts.iter_mut().for_each(|(_, factor)| *factor %= 1 << bits);
             sum.parts.retain(|&(_, factor)| factor != 0);
             let wrapping = sum.parts.iter().find_map(|&(part, factor)| match *self.node(part) {

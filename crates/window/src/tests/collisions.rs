@@ -129,10 +129,13 @@ fn a_region_is_a_check_and_an_interrupt_is_no_part_of_its_cost() {
 Loop lda #100\nWait deca / bne Wait\nOut sync / bra Loop\nIrq lda $FF00 / rti
 ;! check Loop..Out hit A==0\n end Start",
     );
-    window.play(5);
-    let calls = &window.controller().loaded.collisions.calls;
-    let ended = calls.iter().filter(|own| own.end.is_some()).map(|own| (own.is_hit, own.cycles));
-    assert_eq!(BTreeSet::from_iter(ended), [(true, 2 + 100 * 5)].into());
+    let mut ended = BTreeSet::new();
+    for _ in 0..10 {
+        window.play(1);
+        let calls = window.controller().loaded.collisions.calls.iter();
+        ended.extend(calls.filter(|own| own.end.is_some()).map(|own| (own.is_hit, own.cycles)));
+    }
+    assert_eq!(ended, [(true, 2 + 100 * 5)].into());
 }
 
 #[test]
