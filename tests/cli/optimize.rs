@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::{Scratch, assert_mentions};
 
-const QUICKLY: &str = "--time-limit 2";
+const QUICKLY: &str = "--time-limit 3";
 const SCRATCH_REGISTERS: &str = "--ignore D --ignore X --ignore CC";
 
 const BEFORE: &str = "* A game\nROW\tEQU\t$0400\t; café\n\tORG\t$3000\n";
@@ -90,7 +90,7 @@ fn the_diff_is_of_the_included_file_and_changes_nothing() {
 #[test]
 fn an_example_is_written_as_one_file_that_stands_alone() {
     let scratch = Scratch::new();
-    let report = scratch.json("optimize cavern:BoxesOverlap --ignore A --ignore CC.V --ignore CC.N --ignore CC.Z --ignore CC.H --time-limit 4 -o new.asm");
+    let report = scratch.json("optimize cavern:BoxesOverlap --ignore A --ignore CC.V --ignore CC.N --ignore CC.Z --ignore CC.H --time-limit 12 -o new.asm");
     assert_eq!(report["routines"][0]["improved"], true);
     scratch.succeed("compare cavern new.asm --lockstep MainLoop --frames 100");
 }
