@@ -50,6 +50,15 @@ fn the_new_source_keeps_the_users_names_style_and_other_lines() {
 }
 
 #[test]
+fn a_constant_that_is_folded_away_is_named() {
+    let scratch = Scratch::with_source(
+        "SHIFTS equ 2 / org $3000\nTask ldb #SHIFTS\nNext asla / decb / bne Next / rts",
+    );
+    let found = improved(&scratch, "t.asm:Task --output A");
+    assert_mentions(found["source"].as_str().unwrap(), &["no longer follows a change to SHIFTS"]);
+}
+
+#[test]
 fn write_keeps_a_files_encoding_and_line_endings() {
     let utf8 = |text: &str| text.as_bytes().to_vec();
     let windows = |text: &str| text.replace('\n', "\r\n").into_bytes();

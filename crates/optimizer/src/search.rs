@@ -19,7 +19,7 @@ use crate::prepare::{Prepared, baseline, needs_its_time, prepare};
 use crate::program::Program;
 use crate::proof::{Judge, Rejection};
 use crate::rules::deeds::REMOVED;
-use crate::steps::step_lines;
+use crate::steps::{folded_constants, step_lines};
 use crate::testing::suite::{Suite, Wish};
 use crate::testing::tester::{Tester, score};
 use crate::tidy::tested;
@@ -449,9 +449,9 @@ impl<'a, 'p> Search<'a, 'p> {
             "Optimized from {} cycles at worst to {}, and from {} bytes to {}:",
             self.before.worst, after.worst, self.before.bytes, after.bytes
         );
-        let notes = Vec::from_iter(
-            [heading].into_iter().chain(steps.iter().map(|step| format!("  {step}"))),
-        );
+        let listed = steps.iter().map(|step| format!("  {step}"));
+        let folded = folded_constants(&self.task, &candidate.routine);
+        let notes = Vec::from_iter([heading].into_iter().chain(listed).chain(folded));
         let built = self.judge.build(&self.task, &candidate.routine, &notes).ok();
         let built = built
             .filter(|own| own.program.session().image().contents == contents)

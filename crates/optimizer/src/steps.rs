@@ -1,7 +1,11 @@
 //! The steps that led to a routine, in words.
 
+use std::collections::BTreeSet;
+
 use crate::code::names::Use;
+use crate::code::routine::Routine;
 use crate::code::task::{Goal, Task};
+use crate::code::value::NameKind;
 use crate::rules::deeds::REARRANGED;
 use crate::rules::edit::{Deed, Place};
 use crate::source::listing::Listing;
@@ -62,4 +66,16 @@ fn words(deed: Deed, task: &Task, listing: &Listing) -> String {
         Some(name) => deed.words.replace("{}", &name),
         None => deed.words.replace("the loop at {}", "a loop"),
     }
+}
+
+/// A warning that names the constants which the new routine no longer mentions, if there are any.
+pub(crate) fn folded_constants(task: &Task, routine: &Routine) -> Option<String> {
+    let constants = |routine: &Routine| {
+        let terms =
+            routine.lines.iter().filter_map(|line| line.arg.value()).flat_map(|own| own.terms());
+        let names = terms.map(|(name, _)| name).filter(|name| name.kind == NameKind::Constant);
+        BTreeSet::from_iter(names.map(|name| task.names.text(name)))
+    };
+    let lost = Vec::from_iter(&constants(&task.original) - &constants(routine));
+    (!lost.is_empty()).then(|| format!("It no longer follows a change to {}.", lost.join(", ")))
 }
