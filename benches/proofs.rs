@@ -22,6 +22,9 @@ const PROBES: [(&str, &str); 5] = [
     ("15 pairs of bytes", "P:AnyBelow --vary [Left]:30"),
 ];
 
+/// These have few enough inputs for `auto` to sweep them, which takes seconds.
+const SWEPT_BY_DEFAULT: [&str; 4] = ["add-velocity", "c-award", "merge-bits", "stack-blast"];
+
 const X_ON_SCREEN: &str = "--assume X>=0x400&&X<0x1A00";
 const U_IN_DATA: &str = "--assume U>=0x2000&&U<0x3000";
 
@@ -64,7 +67,8 @@ fn rows() -> Vec<Row> {
             _ if ["count-below", "count-over"].contains(&name) => 5,
             _ => 2,
         };
-        let words = format!("tests/cases/rewrites/{name}.toml");
+        let method = if SWEPT_BY_DEFAULT.contains(&name) { " --method prove" } else { "" };
+        let words = format!("tests/cases/rewrites/{name}.toml{method}");
         rows.push(Row { name: name.into(), words, target_seconds: Some(target) });
     }
     rows.push(Row {
