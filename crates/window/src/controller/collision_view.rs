@@ -10,6 +10,8 @@ pub(crate) struct CollisionView {
     pub(super) fields: VideoFields,
     /// The calls in the field that is shown.
     pub(crate) calls: Vec<CheckCall>,
+    /// Whether that is the field under way, and not the one before.
+    pub(crate) is_of_present_field: bool,
     /// The tick and the revision that those are for.
     pub(super) moment: Option<(u64, u64)>,
     /// The checks that have been seen to run. Their rows stay, so that nothing jumps about.
@@ -27,6 +29,7 @@ impl CollisionView {
         Self {
             fields: VideoFields::of(model),
             calls: Vec::new(),
+            is_of_present_field: false,
             moment: None,
             seen: BTreeSet::new(),
             chosen: None,

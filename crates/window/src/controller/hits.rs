@@ -25,6 +25,7 @@ impl Controller<'_> {
         if self.mode == Mode::Paused {
             calls = self.calls_in(field..field + 1, Detail::Everything);
         }
+        self.loaded.collisions.is_of_present_field = !calls.is_empty();
         if calls.is_empty() {
             calls = self.calls_in(field.saturating_sub(1)..field, Detail::Everything);
         }

@@ -31,7 +31,7 @@ pub(super) fn pixels(controller: &Controller) -> Vec<u8> {
 
 /// A pixel check looks at memory, which the beam may not have shown yet.
 fn shows_memory(controller: &Controller) -> bool {
-    controller.mode == Mode::Paused
+    controller.loaded.collisions.is_of_present_field
         && controller.is_open(Pane::Collisions)
         && !controller.layout.beam
         && controller.loaded.collisions.pixels_in_focus().is_some()

@@ -109,6 +109,16 @@ fn the_late_diamond_lies_on_a_strip_and_changes_no_bit_of_it() {
 }
 
 #[test]
+fn a_pause_before_the_checks_shows_what_the_beam_drew() {
+    let mut window = Window::on(CAVERN);
+    window.play(100);
+    window.click("Pause");
+    // The game is half way through drawing its sprites here.
+    let drawn = window.controller().session().machine().picture_so_far();
+    assert!(window.pixels() == drawn.to_rgba(cyclescope_machine::Artifacts::Off));
+}
+
+#[test]
 fn choosing_a_method_builds_it_and_costs_them_all() {
     let mut window = Window::on(CAVERN);
     window.play(60);
