@@ -30,6 +30,8 @@ pub(super) fn run(subject: &Subject) -> Result<JobResult> {
     let (setup, options) = (project.setup_like(session)?, project.load_options());
     let mut program = Program::new(session.clone(), &setup, &options, project)?;
     let mut effort = usual_effort();
+    // The search gets only the time that the game and its window leave.
+    effort.time_limit *= 2;
     effort.is_cancelled = is_cancelled;
     let outcome = optimize(&mut program, &comparison, &effort, &|_| {})?;
     let worst = outcome

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::code::names::Use;
+use cyclescope_m6809::Operation;
+
+use crate::code::line::Line;
 use crate::code::routine::Routine;
 use crate::code::task::{Goal, Task};
 use crate::code::value::NameKind;
@@ -71,8 +74,11 @@ fn words(deed: Deed, task: &Task, listing: &Listing) -> String {
 /// A warning that names the constants which the new routine no longer mentions, if there are any.
 pub(crate) fn folded_constants(task: &Task, routine: &Routine) -> Option<String> {
     let constants = |routine: &Routine| {
-        let terms =
-            routine.lines.iter().filter_map(|line| line.arg.value()).flat_map(|own| own.terms());
+        // A mask of flags is a fact of the CPU, which nobody changes.
+        let is_mask =
+            |line: &Line| matches!(line.operation(), Some(Operation::AndCc | Operation::OrCc));
+        let lines = routine.lines.iter().filter(|line| !is_mask(line));
+        let terms = lines.filter_map(|line| line.arg.value()).flat_map(|own| own.terms());
         let names = terms.map(|(name, _)| name).filter(|name| name.kind == NameKind::Constant);
         BTreeSet::from_iter(names.map(|name| task.names.text(name)))
     };
