@@ -32,7 +32,7 @@ impl Terminal<'_> {
             let screen = self.tmux(&["capture-pane", "-p"]);
             let screen = screen.trim_end();
             let lines = Vec::from_iter(screen.lines());
-            let tail = lines[lines.len().saturating_sub(5)..].join("\n");
+            let tail = lines[lines.len().saturating_sub(6)..].join("\n");
             if expected.split(" & ").all(|part| tail.contains(part)) {
                 return;
             }
