@@ -15,15 +15,17 @@ pub(crate) fn diff(program: &Program) -> Vec<u8> {
     let changes = program.changes();
     let all = changes.iter().map(|own| (own.path, own.old, own.new));
     let all = all.chain((!patch.is_empty()).then(|| (Path::new("patch.asm"), &[][..], &patch[..])));
-    let one = |(path, old, new): (&Path, &[u8], &[u8])| {
-        let [old, new] =
-            [old, new].map(|file| if is_utf16(file) { read_bytes(file) } else { file.into() });
-        let name = path.display().to_string();
-        let mut options = diffy::DiffOptions::new();
-        options.set_original_filename(name.clone()).set_modified_filename(name);
-        options.create_patch_bytes(&old, &new).to_bytes()
-    };
-    all.flat_map(one).collect()
+    all.flat_map(|(path, old, new)| file_diff(path, old, new)).collect()
+}
+
+/// One file's change, as a unified diff.
+pub(crate) fn file_diff(path: &Path, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let [old, new] =
+        [old, new].map(|file| if is_utf16(file) { read_bytes(file) } else { file.into() });
+    let name = path.display().to_string();
+    let mut options = diffy::DiffOptions::new();
+    options.set_original_filename(name.clone()).set_modified_filename(name);
+    options.create_patch_bytes(&old, &new).to_bytes()
 }
 
 pub(crate) fn write_new_file(program: &Program, path: &Path, must_stand_alone: bool) -> Result<()> {

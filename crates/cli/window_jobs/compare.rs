@@ -16,6 +16,7 @@ use crate::compare::changed::Comparing;
 use crate::compare::changed_view::Summary;
 use crate::compare::programs::Programs;
 use crate::loading::{self, Project};
+use crate::optimize::saving::file_diff;
 use crate::revision::Revision;
 
 pub(super) fn run(subject: &Subject) -> Result<JobResult> {
@@ -86,12 +87,9 @@ fn diff(old: &Image, new: &Image) -> String {
         let lines = image.texts.get(path).into_iter().flat_map(|own| own.lines());
         String::from_iter(lines.map(|(_, line)| format!("{line}\n")))
     };
-    let changed = new.texts.keys().filter(|path| text(old, path) != text(new, path));
-    let one = |path: &Path| {
-        let name = path.display().to_string();
-        let mut options = diffy::DiffOptions::new();
-        options.set_original_filename(name.clone()).set_modified_filename(name);
-        options.create_patch(&text(old, path), &text(new, path)).to_string()
-    };
-    changed.map(|path| one(path)).collect()
+    let texts = new.texts.keys().map(|path| (path, text(old, path), text(new, path)));
+    let changed = texts.filter(|(_, old, new)| old != new);
+    let diffs =
+        changed.flat_map(|(path, old, new)| file_diff(path, old.as_bytes(), new.as_bytes()));
+    cyclescope_text::decode(&Vec::from_iter(diffs)).into()
 }

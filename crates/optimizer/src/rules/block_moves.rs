@@ -334,20 +334,22 @@ impl Writer<'_> {
         Some(passes * per_pass)
     }
 
+    fn exchange_with_u(&mut self, other: Register) {
+        self.lines.push(Line::new(Operation::Exg, Arg::Pair(other, U)));
+        for (register, _) in &mut self.pointers {
+            if *register == U {
+                *register = other;
+            } else if *register == other {
+                *register = U;
+            }
+        }
+    }
+
     fn copy(&mut self, source: Address, destination: Address, length: usize) -> Option<()> {
         if destination.base == Some(U) && source.base != Some(U) {
             let other =
                 source.base.or([X, Y].into_iter().find(|own| !self.carriers.contains(own)))?;
-            self.lines.push(Line::new(Operation::Exg, Arg::Pair(other, U)));
-            self.pointers.iter_mut().for_each(|own| {
-                own.0 = if own.0 == U {
-                    other
-                } else if own.0 == other {
-                    U
-                } else {
-                    own.0
-                }
-            });
+            self.exchange_with_u(other);
         }
         self.point(U, source)?;
         self.lose_carriers();
@@ -491,16 +493,7 @@ impl Writer<'_> {
             .find(|own| is_swapped && own.1.base == Some(U))
             .filter(|_| wanted(&U))
         {
-            self.lines.push(Line::new(Operation::Exg, Arg::Pair(other, U)));
-            self.pointers.iter_mut().for_each(|own| {
-                own.0 = if own.0 == U {
-                    other
-                } else if own.0 == other {
-                    U
-                } else {
-                    own.0
-                }
-            });
+            self.exchange_with_u(other);
         }
         for register in [X, Y, U, A, B].into_iter().filter(wanted) {
             let moved = constant(
