@@ -82,9 +82,11 @@ impl Controller<'_> {
 
     /// A moment is of the program's own play, so any input of the user's is set aside.
     pub(crate) fn go_to_moment(&mut self, index: usize) {
-        let has_input = self.program.debugger.playthrough().has_input();
+        let played = self.program.debugger.playthrough();
+        let has_input = played.has_input();
         self.seek(0);
         if has_input {
+            self.keep_recording(&played);
             self.take_over();
         }
         let moment = &self.loaded.annotations.moments[index];

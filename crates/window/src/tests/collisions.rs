@@ -81,6 +81,8 @@ fn the_late_diamond_lies_on_a_strip_and_changes_no_bit_of_it() {
     window.play(5);
     let played = window.recording();
     window.click("The late diamond");
+    let kept = cyclescope_debugger::FileAccess::read(&window.files, "aside.txt".as_ref()).unwrap();
+    assert!(String::from_utf8(kept).unwrap().contains("press SPACE"), "the recording is kept");
     window.expect(&[
         "orange on orange",
         "StripCheck 1 821 miss",
