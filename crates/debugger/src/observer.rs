@@ -46,6 +46,9 @@ pub(crate) struct Filter {
     conditions: Vec<Vec<Expr>>,
     first_condition: u16,
     entry_cycle: u64,
+    /// The bits of the events that it selects at any address.
+    events: u8,
+    selects_every_step: bool,
 }
 
 impl Default for Filter {
@@ -60,7 +63,14 @@ impl Filter {
     pub(crate) fn with_conditions(conditions: &[(u16, &Expr)], entry_cycle: u64) -> Self {
         let first_condition = conditions.first().map_or(0, |&(address, _)| address);
         let taps = Box::new([0; 0x1_0000]);
-        let mut filter = Self { taps, conditions: Vec::new(), first_condition, entry_cycle };
+        let mut filter = Self {
+            taps,
+            conditions: Vec::new(),
+            first_condition,
+            entry_cycle,
+            events: 0,
+            selects_every_step: false,
+        };
         for &(address, condition) in conditions {
             let index = usize::from(address - first_condition);
             filter.conditions.resize(index + 1, Vec::new());
@@ -73,15 +83,30 @@ impl Filter {
     pub(crate) fn everything() -> Self {
         let mut filter = Self::default();
         filter.taps.fill(!Event::ArrivalIf.bit());
+        filter.selects_every_step = true;
         filter
     }
 
     pub(crate) fn add(&mut self, tap: Event, addresses: impl IntoIterator<Item = u16>) {
         addresses.into_iter().for_each(|address| self.taps[usize::from(address)] |= tap.bit());
+        self.events |= tap.bit();
     }
 
     pub(crate) fn add_every_step(&mut self) {
         self.taps.iter_mut().for_each(|taps| *taps |= Event::Arrival.bit());
+        self.selects_every_step = true;
+    }
+
+    /// Whether it selects an event at any of `count` addresses from this one.
+    #[inline(always)]
+    fn has_any(&self, tap: Event, address: u16, count: u8) -> bool {
+        self.events & tap.bit() != 0
+            && (0..count).any(|offset| self.has(tap, address.wrapping_add(offset.into())))
+    }
+
+    #[inline(always)]
+    fn may_tap_arrival(&self, pc: u16) -> bool {
+        self.taps[usize::from(pc)] & (Event::Arrival.bit() | Event::ArrivalIf.bit()) != 0
     }
 
     #[inline(always)]
@@ -92,7 +117,7 @@ impl Filter {
     #[inline(always)]
     fn taps_arrival(&self, machine: &Machine) -> bool {
         let pc = machine.cpu().registers.pc;
-        self.taps[usize::from(pc)] & (Event::Arrival.bit() | Event::ArrivalIf.bit()) != 0
+        self.may_tap_arrival(pc)
             && (self.has(Event::Arrival, pc) || self.has_true_condition(pc, machine))
     }
 
@@ -172,6 +197,11 @@ impl<'a> RunObserver<'a> {
         Self { tracking, filter, listener, records, edit_tick, latest }
     }
 
+    #[inline(always)]
+    fn counter(&self) -> Option<&Counter> {
+        self.records.as_ref()?.counter.as_ref()
+    }
+
     #[inline(never)]
     fn call_listener(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {
         self.latest.step = step;
@@ -195,6 +225,7 @@ impl<'a> RunObserver<'a> {
 }
 
 impl Observer for RunObserver<'_> {
+    const SKIPS_STEPS: bool = true;
     const SEES_BUS: bool = true;
 
     #[inline(always)]
@@ -234,5 +265,48 @@ impl Observer for RunObserver<'_> {
         }
         self.latest.before = now;
         ControlFlow::Continue(())
+    }
+
+    /// Only a filter that selects every step taps any access but a read or a write of data.
+    #[inline(always)]
+    fn may_skip_steps(&self) -> bool {
+        !self.filter.selects_every_step
+            && self.tracking.call.is_none()
+            && self.counter().is_none_or(Counter::may_skip_steps)
+    }
+
+    #[inline(always)]
+    fn needs_arrival(&self, pc: u16) -> bool {
+        self.filter.may_tap_arrival(pc) || self.counter().is_some_and(|own| own.needs_arrival(pc))
+    }
+
+    #[inline(always)]
+    fn needs_jump(&self, _: u16, _: u16, is_plain: bool) -> bool {
+        !is_plain
+    }
+
+    #[inline(always)]
+    fn needs_data(&self, access: Access, address: u16, in_ram: Option<u32>, count: u8) -> bool {
+        self.filter.has_any(Event::Bus(access), address, count)
+            || in_ram.is_some_and(|at| self.filter.has_any(Event::RamWrite, folded(at), count))
+    }
+
+    #[inline(always)]
+    fn on_skipped_write(&mut self, address: u16, ram_address: u32, count: u8) {
+        if let Some(records) = &mut self.records {
+            records.written.insert_run(address, count);
+            if folded(ram_address) != address {
+                records.written.insert_run(folded(ram_address), count);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn after_skipped_steps(&mut self, machine: &Machine) {
+        self.tracking.calls.after_step(Step::Plain, machine);
+        if let Some(Records { counter: Some(counter), .. }) = &mut self.records {
+            counter.after_skipped_steps(machine);
+        }
+        self.latest.before = Boundary::of(machine);
     }
 }

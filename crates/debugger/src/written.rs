@@ -32,6 +32,17 @@ impl Written {
         self.0[usize::from(address / 64)] |= 1 << (address % 64);
     }
 
+    /// Inserts `count` addresses from this one on. There must be fewer than 64.
+    #[inline(always)]
+    pub(crate) fn insert_run(&mut self, address: u16, count: u8) {
+        let (index, bit) = (usize::from(address / 64), address % 64);
+        let bits = (1_u64 << count) - 1;
+        self.0[index] |= bits << bit;
+        if bit + u16::from(count) > 64 {
+            self.0[(index + 1) % WORDS] |= bits >> (64 - bit);
+        }
+    }
+
     pub(crate) fn add(&mut self, packed: &Packed) {
         packed.words().for_each(|(index, word)| self.0[index] |= word);
     }

@@ -1,8 +1,8 @@
 //! Arithmetic and its flags. Nothing here takes a cycle.
 
 use crate::Flag::{C, H, N, V, Z};
-use crate::Registers;
 use crate::operation::{Binary, Unary};
+use crate::{Flag, Registers};
 
 /// The N and Z flags for each value of a byte. Most instructions set them, and a look-up takes
 /// less work than computing them.
@@ -17,11 +17,21 @@ const NZ: [u8; 256] = {
     flags
 };
 
-impl Registers {
+/// The arithmetic, for any way of keeping the flags.
+pub(crate) trait Alu {
+    fn flag(&self, flag: Flag) -> bool;
+
+    fn set_flag(&mut self, flag: Flag, on: bool);
+
+    /// Sets N and Z from a value, and returns it.
+    fn set_nz8(&mut self, value: u8) -> u8;
+
+    fn set_nz16(&mut self, value: u16) -> u16;
+
     /// Applies `function` to an accumulator and the operand `m`. Sets the flags, and returns the
     /// accumulator's new value.
     #[inline(always)]
-    pub(crate) fn binary(&mut self, function: Binary, accumulator: u8, m: u8) -> u8 {
+    fn binary(&mut self, function: Binary, accumulator: u8, m: u8) -> u8 {
         match function {
             Binary::Add => self.add8(accumulator, m, false),
             Binary::Adc => self.add8(accumulator, m, self.flag(C)),
@@ -44,7 +54,7 @@ impl Registers {
 
     /// Applies `function` to the operand `m`. Sets the flags, and returns the result.
     #[inline(always)]
-    pub(crate) fn unary(&mut self, function: Unary, m: u8) -> u8 {
+    fn unary(&mut self, function: Unary, m: u8) -> u8 {
         match function {
             Unary::Neg => self.sub8(0, m, false),
             Unary::NegOrCom if !self.flag(C) => self.sub8(0, m, false),
@@ -75,7 +85,7 @@ impl Registers {
     /// Whether a branch is taken. The opcode's low nibble is the condition, and each odd nibble is
     /// the opposite of the even one before it.
     #[inline(always)]
-    pub(crate) fn is_branch_taken(&self, opcode: u8) -> bool {
+    fn is_branch_taken(&self, opcode: u8) -> bool {
         let less = self.flag(N) != self.flag(V);
         let even = match opcode & 0x0E {
             0x0 => true,
@@ -92,79 +102,73 @@ impl Registers {
 
     /// The flags of a load or store: N and Z from the value, V clear.
     #[inline(always)]
-    pub(crate) fn test8(&mut self, value: u8) -> u8 {
+    fn test8(&mut self, value: u8) -> u8 {
         self.set_flag(V, false);
         self.set_nz8(value)
     }
 
     #[inline(always)]
-    pub(crate) fn test16(&mut self, value: u16) -> u16 {
+    fn test16(&mut self, value: u16) -> u16 {
         self.set_flag(V, false);
         self.set_nz16(value)
     }
 
     #[inline(always)]
-    pub(crate) fn add16(&mut self, left: u16, right: u16) -> u16 {
+    fn add16(&mut self, left: u16, right: u16) -> u16 {
         let (sum, carry) = left.overflowing_add(right);
         self.set_flag(C, carry);
-        self.set_flag(V, (left ^ sum) & (right ^ sum) & 0x8000 != 0);
+        self.set_flag(V, left.cast_signed().overflowing_add(right.cast_signed()).1);
         self.set_nz16(sum)
     }
 
     #[inline(always)]
-    pub(crate) fn sub16(&mut self, left: u16, right: u16) -> u16 {
+    fn sub16(&mut self, left: u16, right: u16) -> u16 {
         let (difference, borrow) = left.overflowing_sub(right);
         self.set_flag(C, borrow);
-        self.set_flag(V, (left ^ right) & (left ^ difference) & 0x8000 != 0);
+        self.set_flag(V, left.cast_signed().overflowing_sub(right.cast_signed()).1);
         self.set_nz16(difference)
     }
 
     /// MUL. C is bit 7 of the product, so that `ADCA #0` rounds it.
     #[inline(always)]
-    pub(crate) fn multiply(&mut self) {
-        let product = u16::from(self.a) * u16::from(self.b);
-        [self.a, self.b] = product.to_be_bytes();
+    fn multiply(&mut self, a: u8, b: u8) -> u16 {
+        let product = u16::from(a) * u16::from(b);
         self.set_flag(Z, product == 0);
         self.set_flag(C, product & 0x80 != 0);
+        product
     }
 
     #[inline(always)]
-    pub(crate) fn sign_extend(&mut self) {
-        self.a = if self.b & 0x80 == 0 { 0 } else { 0xFF };
-        self.set_nz16(self.d());
+    fn sign_extend(&mut self, b: u8) -> u16 {
+        self.set_nz16(i16::from(b.cast_signed()).cast_unsigned())
     }
 
     /// DAA. The data sheet leaves V undefined; it is cleared here.
-    pub(crate) fn decimal_adjust(&mut self) {
-        let low = if self.flag(H) || self.a & 0x0F > 9 { 0x06 } else { 0 };
-        let carry = self.flag(C) || self.a > 0x99;
+    #[inline(always)]
+    fn decimal_adjust(&mut self, a: u8) -> u8 {
+        let low = if self.flag(H) || a & 0x0F > 9 { 0x06 } else { 0 };
+        let carry = self.flag(C) || a > 0x99;
         let high = if carry { 0x60 } else { 0 };
-        self.a = self.test8(self.a.wrapping_add(high + low));
         self.set_flag(C, carry);
-    }
-
-    /// Undocumented $18: the masked flags move up a bit, and Z also lands in V.
-    pub(crate) fn shift_flags(&mut self, mask: u8) {
-        let kept = self.cc & mask;
-        self.cc = (kept << 1) | ((kept & Z as u8) >> 1);
+        self.test8(a.wrapping_add(high + low))
     }
 
     #[inline(always)]
     fn add8(&mut self, left: u8, right: u8, carry: bool) -> u8 {
-        let wide = u16::from(left) + u16::from(right) + u16::from(carry);
-        let sum = wide as u8;
+        let (sum, carry_out) = left.carrying_add(right, carry);
+        let (signed, overflow) = left.cast_signed().overflowing_add(right.cast_signed());
         self.set_flag(H, (left ^ right ^ sum) & 0x10 != 0);
-        self.set_flag(V, (left ^ sum) & (right ^ sum) & 0x80 != 0);
-        self.set_flag(C, wide > 0xFF);
+        self.set_flag(V, overflow != signed.overflowing_add(carry.into()).1);
+        self.set_flag(C, carry_out);
         self.set_nz8(sum)
     }
 
     #[inline(always)]
     fn sub8(&mut self, left: u8, right: u8, borrow: bool) -> u8 {
-        let wide = u16::from(left).wrapping_sub(u16::from(right) + u16::from(borrow));
-        let difference = wide as u8;
-        self.set_flag(V, (left ^ right) & (left ^ difference) & 0x80 != 0);
-        self.set_flag(C, wide > 0xFF);
+        let (difference, borrow_out) = left.borrowing_sub(right, borrow);
+        let (signed, overflow) = left.cast_signed().overflowing_sub(right.cast_signed());
+        self.set_flag(V, overflow != signed.overflowing_sub(borrow.into()).1);
+        self.set_flag(C, borrow_out);
         self.set_nz8(difference)
     }
 
@@ -187,17 +191,37 @@ impl Registers {
         self.set_flag(V, overflow);
         self.set_nz8(result)
     }
+}
+
+impl Alu for Registers {
+    #[inline(always)]
+    fn flag(&self, flag: Flag) -> bool {
+        Self::flag(self, flag)
+    }
 
     #[inline(always)]
-    pub(crate) fn set_nz8(&mut self, value: u8) -> u8 {
+    fn set_flag(&mut self, flag: Flag, on: bool) {
+        Self::set_flag(self, flag, on);
+    }
+
+    #[inline(always)]
+    fn set_nz8(&mut self, value: u8) -> u8 {
         self.cc = self.cc & !(N as u8 | Z as u8) | NZ[usize::from(value)];
         value
     }
 
     #[inline(always)]
-    pub(crate) fn set_nz16(&mut self, value: u16) -> u16 {
+    fn set_nz16(&mut self, value: u16) -> u16 {
         self.set_flag(N, value & 0x8000 != 0);
         self.set_flag(Z, value == 0);
         value
+    }
+}
+
+impl Registers {
+    /// Undocumented $18: the masked flags move up a bit, and Z also lands in V.
+    pub(crate) fn shift_flags(&mut self, mask: u8) {
+        let kept = self.cc & mask;
+        self.cc = (kept << 1) | ((kept & Z as u8) >> 1);
     }
 }

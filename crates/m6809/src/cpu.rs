@@ -65,11 +65,11 @@ pub struct Cpu {
     pub(crate) nmi_latched: bool,
 }
 
-/// A `match` with an arm for each opcode, so that its operation and mode are constants there.
-/// The opcodes are spelt out, since only literal patterns compile to a single jump table.
-macro_rules! dispatch {
-    ($cpu:ident, $bus:ident, $code:ident) => {
-        dispatch!(@arms $cpu, $bus, $code,
+/// A `match` with an arm for each value of a byte, in which that value is a constant. The values
+/// are spelt out, since only literal patterns compile to a single jump table.
+macro_rules! for_each_byte {
+    ($byte:expr, $name:ident => $arm:block) => {
+        for_each_byte!(@arms $byte, $name, $arm,
             0x00 0x01 0x02 0x03 0x04 0x05 0x06 0x07 0x08 0x09 0x0A 0x0B 0x0C 0x0D 0x0E 0x0F
             0x10 0x11 0x12 0x13 0x14 0x15 0x16 0x17 0x18 0x19 0x1A 0x1B 0x1C 0x1D 0x1E 0x1F
             0x20 0x21 0x22 0x23 0x24 0x25 0x26 0x27 0x28 0x29 0x2A 0x2B 0x2C 0x2D 0x2E 0x2F
@@ -88,18 +88,16 @@ macro_rules! dispatch {
             0xF0 0xF1 0xF2 0xF3 0xF4 0xF5 0xF6 0xF7 0xF8 0xF9 0xFA 0xFB 0xFC 0xFD 0xFE 0xFF
         )
     };
-    (@arms $cpu:ident, $bus:ident, $code:ident, $($byte:literal)*) => {
-        match $code {
-            $($byte => {
-                const OPCODE: Opcode = TABLE[$byte];
-                if const { OPCODE.mnemonic.is_none() && !matches!(OPCODE.code, 0x10 | 0x11) } {
-                    $bus.undocumented(OPCODE.code);
-                }
-                $cpu.execute($bus, OPCODE.operation, OPCODE.mode, $byte)
+    (@arms $byte:expr, $name:ident, $arm:block, $($value:literal)*) => {
+        match $byte {
+            $($value => {
+                const $name: u8 = $value;
+                $arm
             })*
         }
     };
 }
+pub(crate) use for_each_byte;
 
 impl Cpu {
     /// A running CPU with these registers. It ignores NMI until the program loads S.
@@ -129,6 +127,13 @@ impl Cpu {
     pub fn jump(&mut self, address: u16) {
         self.registers.pc = address;
         self.state = State::Running;
+    }
+
+    /// Whether it is running, and none of these inputs needs its attention.
+    #[inline(always)]
+    pub fn is_undisturbed(&self, lines: InterruptLines) -> bool {
+        let requested = lines.unmasked_by(self.registers.cc) != InterruptLines::NONE;
+        !(requested | self.nmi_latched | !self.is_running())
     }
 
     /// Whether a step with these inputs would enter a handler in place of the instruction at PC.
@@ -183,24 +188,22 @@ impl Cpu {
     /// Runs one instruction, one interrupt entry, or one cycle of waiting.
     #[inline(always)]
     pub fn step(&mut self, bus: &mut impl Bus) -> Step {
-        self.step_as(self.registers.chip, bus)
-    }
-
-    /// The same, for a loop that has looked at [`Registers::chip`] once, and gives it as a constant.
-    #[inline(always)]
-    pub fn step_as(&mut self, chip: Chip, bus: &mut impl Bus) -> Step {
         let lines = bus.interrupt_lines();
-        if chip.is_6309() {
+        if self.registers.chip.is_6309() {
             return self.step_6309(bus, lines);
         }
-        let requested = lines.unmasked_by(self.registers.cc) != InterruptLines::NONE;
-        if (requested | self.nmi_latched | !self.is_running())
+        if !self.is_undisturbed(lines)
             && let Some(step) = self.unusual_step(bus, lines)
         {
             return step;
         }
-        let code = self.fetch(bus);
-        dispatch!(self, bus, code)
+        for_each_byte!(self.fetch(bus), CODE => {
+            const OPCODE: Opcode = TABLE[CODE as usize];
+            if const { OPCODE.mnemonic.is_none() && !matches!(CODE, 0x10 | 0x11) } {
+                bus.undocumented(OPCODE.code);
+            }
+            self.execute(bus, OPCODE.operation, OPCODE.mode, CODE)
+        })
     }
 
     /// Returns `None` if an ordinary instruction is next.

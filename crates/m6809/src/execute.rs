@@ -1,6 +1,7 @@
 //! Each instruction's bus cycles after its opcode fetch, in the data sheet's order.
 
 use crate::addressing::{idle, spare};
+use crate::alu::Alu;
 use crate::cpu::State;
 use crate::operation::{Operation, Unary};
 use crate::stack::list;
@@ -119,18 +120,20 @@ impl Cpu {
             }
             Operation::Daa => {
                 self.spare_read_ahead(bus);
-                self.registers.decimal_adjust();
+                self.registers.a = self.registers.decimal_adjust(self.registers.a);
             }
             Operation::Mul => {
                 self.read_ahead(bus);
                 idle(bus, 8);
                 spare(bus, 1);
-                self.registers.multiply();
+                let product = self.registers.multiply(self.registers.a, self.registers.b);
+                self.registers.set(Register::D, product);
             }
             Operation::Nop => self.spare_read_ahead(bus),
             Operation::Sex => {
                 self.spare_read_ahead(bus);
-                self.registers.sign_extend();
+                let extended = self.registers.sign_extend(self.registers.b);
+                self.registers.set(Register::D, extended);
             }
             Operation::Sync => {
                 self.spare_read_ahead(bus);

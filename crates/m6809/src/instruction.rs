@@ -162,7 +162,7 @@ impl Indexed {
 
     /// How many bytes follow the postbyte.
     #[inline]
-    fn offset_bytes(self) -> u8 {
+    pub(crate) fn offset_bytes(self) -> u8 {
         match self.form {
             IndexForm::Offset { bits, .. } => bits / 8,
             IndexForm::FromPc { is_long, .. } => 1 + u8::from(is_long),

@@ -6,6 +6,8 @@
 //! [`Instruction`] describes an instruction without running it: its operand, what it reads and
 //! writes ([`Effects`]), where it goes next ([`Flow`]) and its cycles ([`Cost`]).
 //!
+//! [`DecodedCpu`] is a faster way to run the usual instructions, where no device is involved.
+//!
 //! ```
 //! use cyclescope_m6809::{Bus, Cpu};
 //!
@@ -40,6 +42,7 @@ mod bus;
 mod chip;
 mod cost;
 mod cpu;
+mod decoded;
 mod effects;
 mod execute;
 mod hd6309;
@@ -57,6 +60,7 @@ pub use bus::{Bus, InterruptLines};
 pub use chip::{Chip, Timing, md};
 pub use cost::Cost;
 pub use cpu::{Cpu, Step};
+pub use decoded::{CycleUses, Decoded, DecodedCpu, PlainMemory, Spill, WINDOW};
 pub use effects::Effects;
 pub use instruction::{Flow, IndexForm, Indexed, Instruction, Operand};
 pub use opcode::{Mode, Opcode};

@@ -17,7 +17,7 @@ pub(crate) mod list {
 
 /// The registers of a postbyte, from bit 0 up.
 #[inline(always)]
-fn order(stack: Register) -> [Register; 8] {
+pub(crate) fn order(stack: Register) -> [Register; 8] {
     [Cc, A, B, Dp, X, Y, if stack == S { U } else { S }, Pc]
 }
 
@@ -31,6 +31,7 @@ macro_rules! for_each_bit {
         })*
     };
 }
+pub(crate) use for_each_bit;
 
 impl Cpu {
     #[inline(always)]

@@ -26,8 +26,8 @@ pub(crate) struct Board {
     pub(crate) clock: Clock,
     /// The cycle from which [`Self::update_devices`] is due before the next step.
     pub(crate) deadline: u64,
-    deadline_tick: u64,
-    lines: InterruptLines,
+    pub(crate) deadline_tick: u64,
+    pub(crate) lines: InterruptLines,
     /// The latest byte on the data bus, which an unmapped address reads back.
     pub(crate) data_bus: u8,
     /// The unsupported operations of the latest step, kept until the observer has seen them.
@@ -129,21 +129,30 @@ impl Board {
             return self.write_device(address, data);
         } else if let Some(index) = self.memory.write_index(address) {
             self.draw_before_write(index);
-            self.memory.store(address, index, data);
+            self.memory.store(index, data);
         }
         address >= 0x8000 && self.memory.fitted().bytes() < 0x1_0000 && self.memory.is_ram(address)
     }
 
     #[inline(always)]
     fn draw_before_write(&mut self, index: usize) {
-        if self.display.plan.is_guarded(index) {
-            self.draw_if_fetched(index);
+        if self.may_have_fetched(index) {
+            self.draw_past(index);
         }
     }
 
+    #[inline(always)]
+    fn may_have_fetched(&self, index: usize) -> bool {
+        self.display.plan.may_have_fetched(index, 1, || self.clock.now())
+    }
+
+    /// Whole lines are the quickest to draw, so it tries whether those are enough.
     #[cold]
-    fn draw_if_fetched(&mut self, index: usize) {
-        if self.display.plan.may_have_fetched(index, self.clock.now()) {
+    fn draw_past(&mut self, index: usize) {
+        if let Some(line_start) = self.display.plan.later_line(self.clock.now()) {
+            self.display.catch_up(line_start, &self.memory);
+        }
+        if self.may_have_fetched(index) {
             self.draw();
         }
     }
@@ -204,7 +213,7 @@ impl Bus for Board {
         match self.memory.plain_write_index(address) {
             Some(index) => {
                 self.draw_before_write(index);
-                self.memory.store_plain(address, index, data);
+                self.memory.store(index, data);
             }
             None => self.write_slowly(address, data),
         }

@@ -7,7 +7,7 @@ use crate::sam::Rate;
 use crate::saved;
 
 const SLOW: u64 = 16;
-const FAST: u64 = 8;
+pub(crate) const FAST: u64 = 8;
 
 #[derive(Clone)]
 pub(crate) struct Clock {
@@ -21,6 +21,40 @@ pub(crate) struct Clock {
     period: u64,
     /// When the cycle before the base, and the base itself, sampled the interrupt lines.
     base_samples: [u64; 2],
+}
+
+/// All that decides the length of the next cycle, at the address-dependent rate.
+#[derive(Clone, Copy)]
+pub(crate) struct Phase(u8);
+
+impl Phase {
+    /// The time is halfway between two of video's turns.
+    const IS_ODD: u8 = 1;
+    /// The latest cycle was slow.
+    const FOLLOWS_SLOW: u8 = 2;
+    pub(crate) const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
+
+    /// It takes only the low two bits.
+    #[inline(always)]
+    pub(crate) fn from_number(number: u8) -> Self {
+        Self(number & 3)
+    }
+
+    #[inline(always)]
+    pub(crate) fn number(self) -> u8 {
+        self.0 & 3
+    }
+
+    /// How many fast cycles the next cycle lasts, and the phase after it. This is the rule of
+    /// [`Clock::stretch_latest_cycle`].
+    pub(crate) fn after_cycle(self, is_slow: bool) -> (u8, Self) {
+        let odd = self.0 & Self::IS_ODD;
+        match (is_slow, self.0 & Self::FOLLOWS_SLOW != 0) {
+            (true, _) => (2 + odd, Self(Self::FOLLOWS_SLOW)),
+            (false, true) => (2, Self(odd)),
+            (false, false) => (1, Self(odd ^ Self::IS_ODD)),
+        }
+    }
 }
 
 impl Clock {
@@ -49,6 +83,12 @@ impl Clock {
         self.end_of(self.cycle)
     }
 
+    /// The ticks of a cycle that is not stretched.
+    #[inline]
+    pub(crate) fn period(&self) -> u64 {
+        self.period
+    }
+
     /// The first cycle to end at or after `tick`, if no cycle is stretched before then.
     pub(crate) fn cycle_reaching(&self, tick: u64) -> u64 {
         if tick <= self.base_tick {
@@ -75,6 +115,20 @@ impl Clock {
         self.rebase(end, end - SLOW / 4, SLOW, FAST);
     }
 
+    pub(crate) fn phase(&self) -> Phase {
+        let follows_slow = self.cycle == self.base_cycle && self.first == SLOW;
+        Phase((self.now() / FAST % 2) as u8 | if follows_slow { Phase::FOLLOWS_SLOW } else { 0 })
+    }
+
+    /// At the address-dependent rate, passes some cycles that took these ticks and ended in this
+    /// phase. [`Self::second_last_sample`] is right again after one more.
+    pub(crate) fn skip(&mut self, cycles: u64, ticks: u64, phase: Phase) {
+        let end = self.now() + ticks;
+        let first = if phase.0 & Phase::FOLLOWS_SLOW != 0 { SLOW } else { FAST };
+        self.cycle += cycles;
+        self.rebase(end, end - first / 4, first, FAST);
+    }
+
     /// Applies from the next cycle.
     pub(crate) fn set_rate(&mut self, rate: Rate) {
         let now = self.now();
@@ -93,7 +147,7 @@ impl Clock {
     }
 
     #[inline]
-    fn end_of(&self, cycle: u64) -> u64 {
+    pub(crate) fn end_of(&self, cycle: u64) -> u64 {
         match cycle - self.base_cycle {
             0 => self.base_tick,
             since => self.base_tick + self.first + (since - 1) * self.period,

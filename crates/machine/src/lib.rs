@@ -28,6 +28,7 @@ mod cartridge;
 mod clock;
 mod config;
 mod controls;
+mod decoded;
 mod display;
 mod font;
 mod gime;

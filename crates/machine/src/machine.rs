@@ -197,11 +197,7 @@ impl Machine {
     /// Where in the RAM chips a write to this address would be stored.
     #[inline]
     pub fn ram_address(&self, address: u16) -> Option<u32> {
-        let memory = &self.board.memory;
-        memory
-            .plain_write_index(address)
-            .or_else(|| memory.write_index(address))
-            .map(|at| at as u32)
+        self.board.memory.write_index(address).map(|at| at as u32)
     }
 
     /// Whether this address is among the device registers.

@@ -1,20 +1,24 @@
 //! RAM and ROM, as the SAM or the GIME maps them.
 //!
-//! The CPU reads a copy that is laid out by address, so that a read needs no look-up. A write goes
-//! to both, through a page table whose entries lie past the end of RAM for pages that need more, so
-//! the bounds check is also the test for that.
+//! They lie in one array, which the CPU reaches through a table of pages. The entry of a page that
+//! needs more than a look-up leads past the end, so the bounds check is also the test for that.
 
-use std::ops::Range;
 use std::sync::Arc;
+
+use cyclescope_m6809::WINDOW;
 
 use crate::addresses::{BLOCK_SIZE, DEVICES, ROM_SIZE, SYSTEM_ROM};
 use crate::cartridge::Cartridge;
-use crate::mmu::{CONSTANT_PAGE, Mmu, RomChip};
+use crate::decoded::{CodeCache, STRETCH};
+use crate::mmu::{Mmu, RomChip};
 use crate::sam::{Rate, Sam};
 use crate::saved;
 use crate::{Config, Model, Ram};
 
+mod page_map;
 mod places;
+
+pub(crate) use page_map::PageMap;
 
 // Each byte has an index: those of RAM come first, and then these.
 const BASIC: usize = 0x20_0000;
@@ -23,25 +27,23 @@ const CARTRIDGE: usize = BASIC + 2 * ROM_SIZE;
 /// A page of $FF, for RAM that is not fitted.
 const UNFITTED: usize = CARTRIDGE + 2 * ROM_SIZE;
 const END: usize = UNFITTED + 0x100;
-const SLOT_PAGES: usize = BLOCK_SIZE / 0x100;
+/// Between the RAM and the rest, so that no run of bytes can pass from one into the other.
+const GAP: usize = 0x100;
 
-/// The arrays are boxed, so that the compiler knows that a store into them changes no other field.
 #[derive(Clone)]
 pub(crate) struct Memory {
-    /// What the CPU reads, at every address that has RAM or ROM.
-    view: Box<[u8; 0x1_0000]>,
-    /// Below this address, a read only takes its byte from `view`.
-    plain_end: u16,
-    /// What an internal cycle reads.
-    byte_at_ffff: u8,
-    /// The index of what each page of the view shows.
-    sources: [u32; 0x100],
-    /// Where in `ram` a write to each page goes, or `END` if it needs more than a store.
-    write_pages: [u32; 0x100],
-    /// At least 64K, with $FF where none is fitted.
-    ram: Box<[u8]>,
-    /// The bytes from `BASIC` to `END`.
-    selected_roms: Box<[u8; END - BASIC]>,
+    /// At least 64K of RAM, with $FF where none is fitted. After a gap come the bytes from `BASIC`
+    /// to `END`.
+    bytes: Box<[u8]>,
+    ram_size: usize,
+    map: Box<PageMap>,
+    /// The map as it would be with the SAM's TY bit changed, if that is known.
+    map_of_other_type: Option<Box<PageMap>>,
+    /// A cycle at a position below this needs no timing: none does at the address-dependent rate.
+    plain_end: usize,
+    /// The position of what an internal cycle reads.
+    position_of_ffff: usize,
+    cache: CodeCache,
     sam: Sam,
     /// A CoCo 3's.
     mmu: Option<Mmu>,
@@ -55,16 +57,26 @@ pub(crate) struct Memory {
     is_bare: bool,
 }
 
+/// The memory, as the fast path borrows it.
+pub(crate) struct Parts<'a> {
+    pub(crate) map: &'a PageMap,
+    pub(crate) cache: &'a mut CodeCache,
+    /// They end where a window would start in the RAM that is not fitted.
+    pub(crate) bytes: &'a mut [u8],
+    pub(crate) ram_size: usize,
+}
+
 impl Memory {
     pub(crate) fn new(config: &Config) -> Self {
+        let ram_size = config.ram.bytes().max(0x1_0000);
         let mut memory = Self {
-            view: Box::new([0; 0x1_0000]),
+            bytes: vec![0; ram_size + GAP + END - BASIC].into(),
+            ram_size,
+            map: PageMap::empty().into(),
+            map_of_other_type: None,
             plain_end: 0,
-            byte_at_ffff: 0,
-            sources: [END as u32; 0x100],
-            write_pages: [END as u32; 0x100],
-            ram: vec![0; config.ram.bytes().max(0x1_0000)].into(),
-            selected_roms: Box::new([0xFF; END - BASIC]),
+            position_of_ffff: 0,
+            cache: CodeCache::default(),
             sam: Sam::default(),
             mmu: (config.model == Model::Coco3).then(Mmu::new),
             fitted: config.ram,
@@ -74,9 +86,12 @@ impl Memory {
             bank: 0,
             is_bare: config.model.is_bare(),
         };
-        memory.ram[config.ram.bytes()..].fill(0xFF);
+        memory.bytes[config.ram.bytes()..].fill(0xFF);
+        memory.plain_end = memory.bytes.len();
+        memory.position_of_ffff =
+            memory.position_of(if memory.is_bare { 0xFFFF } else { BASIC + memory.rom_size() - 1 });
         memory.copy_rom();
-        memory.select_cartridge_bank(0);
+        memory.copy_cartridge_bank();
         memory.map_pages();
         memory
     }
@@ -110,8 +125,9 @@ impl Memory {
     /// Puts the selected part of the ROM in its place, if there is a ROM.
     fn copy_rom(&mut self) {
         if let Some(part) = self.rom[self.rom_half..].get(..self.rom_size()) {
-            self.selected_roms[..part.len()].copy_from_slice(part);
-            self.refresh_view(BASIC..CARTRIDGE);
+            let start = self.position_of(BASIC);
+            self.bytes[start..][..part.len()].copy_from_slice(part);
+            self.cache.clear();
         }
     }
 
@@ -120,59 +136,59 @@ impl Memory {
     }
 
     pub(crate) fn set_ram<'a>(&mut self, pages: impl Iterator<Item = &'a [u8; 0x100]>) {
-        self.ram.as_chunks_mut().0.iter_mut().zip(pages).for_each(|(own, page)| *own = *page);
-        self.refresh_view(0..BASIC);
+        let ram = self.bytes[..self.ram_size].as_chunks_mut().0;
+        ram.iter_mut().zip(pages).for_each(|(own, page)| *own = *page);
+        self.cache.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn parts(&mut self) -> Parts<'_> {
+        let end = self.bytes.len().saturating_sub(END - UNFITTED - (WINDOW - 1));
+        let (map, ram_size) = (&*self.map, self.ram_size);
+        Parts { map, cache: &mut self.cache, bytes: &mut self.bytes[..end], ram_size }
     }
 
     /// The byte, if reading it takes a plain cycle and does nothing else.
     #[inline(always)]
     pub(crate) fn read_plain(&self, address: u16) -> Option<u8> {
-        (address < self.plain_end).then(|| self.view[usize::from(address)])
+        let position = self.map.position(address);
+        self.bytes.get(position).copied().filter(|_| position < self.plain_end)
     }
 
     /// The byte, if its whole page is RAM or ROM.
     #[inline(always)]
     pub(crate) fn read_mapped(&self, address: u16) -> Option<u8> {
-        let is_mapped = self.sources[usize::from(address >> 8)] != END as u32;
-        is_mapped.then(|| self.view[usize::from(address)])
+        self.bytes.get(self.map.position(address)).copied()
     }
 
-    /// Where a write goes, if it takes a plain cycle and that RAM has no other address.
+    /// Where a write goes, if it takes a plain cycle.
     #[inline(always)]
     pub(crate) fn plain_write_index(&self, address: u16) -> Option<usize> {
-        let page = self.write_pages[usize::from(address >> 8)] as usize;
-        Some(page + usize::from(address & 0xFF)).filter(|&index| index < self.ram.len())
+        self.write_index(address).filter(|_| self.plain_end > 0)
     }
 
-    /// The byte of RAM or ROM at an address, if there is one.
+    /// The byte of RAM or ROM at an address, if there is one. It does not use the table of pages.
     pub(crate) fn read(&self, address: u16) -> Option<u8> {
-        self.read_index(address).map(|index| self.bytes_from(index)[0])
+        self.read_index(address).map(|index| self.bytes[self.position_of(index)])
     }
 
     /// The RAM that a write reaches, by its physical address.
+    #[inline(always)]
     pub(crate) fn write_index(&self, address: u16) -> Option<usize> {
+        Some(self.map.position(address)).filter(|&index| index < self.ram_size)
+    }
+
+    /// The same, worked out without the table of pages.
+    #[cfg(test)]
+    pub(crate) fn decode_write(&self, address: u16) -> Option<usize> {
         self.ram_index(address).filter(|&index| index < BASIC)
     }
 
-    /// `index` is the address's [`Self::plain_write_index`].
+    /// Stores a byte of RAM, by its physical address.
     #[inline(always)]
-    pub(crate) fn store_plain(&mut self, address: u16, index: usize, data: u8) {
-        if let Some(byte) = self.ram.get_mut(index) {
-            *byte = data;
-        }
-        self.view[usize::from(address)] = data;
-    }
-
-    /// Stores a byte of RAM, at every address that it has.
-    pub(crate) fn store(&mut self, address: u16, index: usize, data: u8) {
-        self.ram[index] = data;
-        let period = self.mirror_period();
-        for mirror in (usize::from(address) % period..0x1_0000).step_by(period) {
-            if self.sources[mirror >> 8] as usize == index & !0xFF {
-                self.view[mirror] = data;
-            }
-        }
-        self.refresh_byte_at_ffff();
+    pub(crate) fn store(&mut self, index: usize, data: u8) {
+        self.bytes[index] = data;
+        self.cache.forget_byte(index);
     }
 
     /// Two addresses of the same RAM lie a multiple of this apart.
@@ -204,7 +220,7 @@ impl Memory {
     }
 
     pub(crate) fn ram(&self) -> &[u8] {
-        &self.ram
+        &self.bytes[..self.ram_size]
     }
 
     /// The SAM's address lines that reach the RAM. A 32K machine has no use for A15.
@@ -218,7 +234,7 @@ impl Memory {
     pub(crate) fn screen_is_blank(&self) -> bool {
         let byte = |offset: u16| {
             let address = self.sam.video_base().wrapping_add(offset) & self.ram_address_mask();
-            self.ram[usize::from(address)]
+            self.bytes[usize::from(address)]
         };
         (1..self.sam.screen_size()).all(|offset| byte(offset) == byte(0))
     }
@@ -228,8 +244,12 @@ impl Memory {
     }
 
     pub(crate) fn set_sam(&mut self, sam: Sam) {
-        if !std::mem::replace(&mut self.sam, sam).maps_like(sam) {
+        let old = std::mem::replace(&mut self.sam, sam);
+        self.plain_end = if sam.rate() == Rate::AddressDependent { 0 } else { self.bytes.len() };
+        if !old.places_ram_like(sam) {
             self.map_pages();
+        } else if old.all_ram() != sam.all_ram() {
+            self.change_map_type();
         }
     }
 
@@ -239,9 +259,10 @@ impl Memory {
 
     /// It does nothing on a machine that has none.
     pub(crate) fn set_mmu(&mut self, mmu: Mmu) {
-        if self.mmu.is_some_and(|old| old != mmu) {
-            self.mmu = Some(mmu);
-            self.map_pages();
+        let Some(old) = self.mmu.filter(|&old| old != mmu) else { return };
+        (self.mmu, self.map_of_other_type) = (Some(mmu), None);
+        for start in (0..=0xFFFF).step_by(STRETCH).filter(|&at| !old.maps_like(&mmu, at)) {
+            self.map_stretch(start);
         }
     }
 
@@ -255,14 +276,24 @@ impl Memory {
     }
 
     pub(crate) fn select_cartridge_bank(&mut self, number: u8) {
-        self.bank = number;
-        let size = self.rom_size();
+        let old = std::mem::replace(&mut self.bank, number);
+        if self.cartridge_bank(old) != self.cartridge_bank(number) {
+            self.copy_cartridge_bank();
+            self.map_pages();
+        }
+    }
+
+    /// The bank that a number selects.
+    fn cartridge_bank(&self, number: u8) -> usize {
+        self.cartridge.as_ref().map_or(0, |cartridge| cartridge.bank_index(number).into())
+    }
+
+    fn copy_cartridge_bank(&mut self) {
+        let (start, size) = (self.position_of(CARTRIDGE), self.rom_size());
         if let Some(cartridge) = &self.cartridge {
-            let banks = self.selected_roms[CARTRIDGE - BASIC..][..size].chunks_mut(ROM_SIZE);
-            for (own, offset) in banks.zip(0..) {
-                own.copy_from_slice(cartridge.bank(number.wrapping_add(offset)));
+            for (own, offset) in self.bytes[start..][..size].chunks_mut(ROM_SIZE).zip(0..) {
+                own.copy_from_slice(cartridge.bank(self.bank.wrapping_add(offset)));
             }
-            self.refresh_view(CARTRIDGE..UNFITTED);
         }
     }
 
@@ -276,11 +307,12 @@ impl Memory {
 
     #[inline(always)]
     pub(crate) fn byte_at_ffff(&self) -> u8 {
-        self.byte_at_ffff
+        self.bytes.get(self.position_of_ffff).copied().unwrap_or_default()
     }
 
-    fn bytes_from(&self, index: usize) -> &[u8] {
-        index.checked_sub(BASIC).map_or_else(|| &self.ram[index..], |at| &self.selected_roms[at..])
+    /// Where in `bytes` the byte with an index is.
+    fn position_of(&self, index: usize) -> usize {
+        index.checked_sub(BASIC).map_or(index, |offset| self.ram_size + GAP + offset)
     }
 
     #[inline]
@@ -290,7 +322,7 @@ impl Memory {
         } else if let Some(mmu) = &self.mmu {
             let index =
                 usize::from(mmu.block_at(address)) * BLOCK_SIZE + usize::from(address) % BLOCK_SIZE;
-            return Some(index & (self.ram.len() - 1));
+            return Some(index & (self.ram_size - 1));
         }
         let page = if self.sam.upper_page() && !self.sam.all_ram() { 0x8000 } else { 0 };
         let index = usize::from((address | page) & self.ram_address_mask());
@@ -314,71 +346,5 @@ impl Memory {
                 }
             }
         })
-    }
-
-    fn map_pages(&mut self) {
-        let ram_needs_timing = self.sam.rate() == Rate::AddressDependent;
-        // Every 8K is mapped as one, but for the last two pages, and for a 4K machine's RAM.
-        let step = if self.fitted == Ram::K4 { SLOT_PAGES / 2 } else { SLOT_PAGES };
-        let constant_page = usize::from(CONSTANT_PAGE >> 8);
-        let ends = (step..constant_page).step_by(step).chain(constant_page..=0x100);
-        let mut runs = [(0, 0, END); 18];
-        let mut count = 0;
-        for end in ends {
-            let start = if count == 0 { 0 } else { runs[count - 1].1 };
-            runs[count] = (start, end, self.read_index((start as u16) << 8).unwrap_or(END));
-            count += 1;
-        }
-        let runs = &runs[..count];
-        let unmapped = runs.iter().find(|&&(.., source)| source == END);
-        let plain_end = unmapped.map_or(0xFFFF, |&(start, ..)| (start as u16) << 8);
-        self.plain_end = if ram_needs_timing { 0 } else { plain_end };
-        for &(start, end, source) in runs {
-            let length = (end - start) << 8;
-            let is_alias = |&(first, last, other): &(usize, usize, usize)| {
-                first != start && other < source + length && source < other + ((last - first) << 8)
-            };
-            // A write to RAM in the last page must also update `byte_at_ffff`.
-            let is_plain =
-                source < BASIC && !ram_needs_timing && start != 0xFF && !runs.iter().any(is_alias);
-            self.map_run(start..end, source, is_plain);
-        }
-    }
-
-    fn map_run(&mut self, pages: Range<usize>, source: usize, is_plain: bool) {
-        let entry = |source: usize, page: usize| {
-            (if source >= UNFITTED { source } else { source + ((page - pages.start) << 8) }) as u32
-        };
-        let written = if is_plain { source } else { END };
-        if self.write_pages[pages.start] != written as u32 {
-            pages.clone().for_each(|page| self.write_pages[page] = entry(written, page));
-        }
-        if self.sources[pages.start] != source as u32 {
-            for page in pages.clone() {
-                self.sources[page] = entry(source, page);
-                self.copy_page(page);
-            }
-        }
-    }
-
-    /// Brings the view up to date with the bytes that have these indexes.
-    fn refresh_view(&mut self, changed: Range<usize>) {
-        self.refresh_byte_at_ffff();
-        for page in 0..=0xFF {
-            if changed.contains(&(self.sources[page] as usize)) {
-                self.copy_page(page);
-            }
-        }
-    }
-
-    fn refresh_byte_at_ffff(&mut self) {
-        let index = if self.is_bare { 0xFFFF } else { BASIC + self.rom_size() - 1 };
-        self.byte_at_ffff = self.bytes_from(index)[0];
-    }
-
-    fn copy_page(&mut self, page: usize) {
-        if let Some(&source) = self.bytes_from(self.sources[page] as usize).first_chunk() {
-            self.view.as_chunks_mut::<0x100>().0[page] = source;
-        }
     }
 }

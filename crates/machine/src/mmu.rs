@@ -50,6 +50,11 @@ impl Mmu {
         self
     }
 
+    /// Whether the two map every address in the slot of this one alike.
+    pub(crate) fn maps_like(&self, other: &Self, address: u16) -> bool {
+        self.init == other.init && self.block_at(address) == other.block_at(address)
+    }
+
     /// Whether $FF40-$FF4F reach the cartridge.
     pub(crate) fn has_cartridge_io(&self) -> bool {
         self.init & HAS_CARTRIDGE_IO != 0

@@ -8,7 +8,12 @@ use crate::board::Board;
 use crate::{Machine, UnsupportedOperation};
 
 /// Watches a run without changing it. `()` watches nothing, and costs nothing.
+///
+/// It is told of every step, unless it [lets steps be skipped](Self::may_skip_steps).
 pub trait Observer {
+    /// Whether [`Self::may_skip_steps`] is ever true.
+    const SKIPS_STEPS: bool = false;
+
     /// Whether [`Self::taps`] is ever true.
     const SEES_BUS: bool = false;
 
@@ -36,9 +41,48 @@ pub trait Observer {
     ) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }
+
+    /// Whether the machine may now leave out [`Self::after_step`] and [`Self::on_cycle`] for steps
+    /// that the three `needs` methods do not ask for. It then runs several times as fast. A step
+    /// that touches a device, that is not an instruction or that ends a run is never skipped.
+    #[inline(always)]
+    fn may_skip_steps(&self) -> bool {
+        Self::SKIPS_STEPS
+    }
+
+    /// Whether it must be told of every step that leaves PC at this address.
+    #[inline(always)]
+    fn needs_arrival(&self, _pc: u16) -> bool {
+        false
+    }
+
+    /// Whether it must be told of a step from one address to another. This is asked for each step
+    /// that is not [`Step::Plain`], and for a plain one that crosses a multiple of $1000.
+    #[inline(always)]
+    fn needs_jump(&self, _from: u16, _to: u16, _is_plain: bool) -> bool {
+        false
+    }
+
+    /// Whether it must be told of a step that reads or writes `count` bytes of data from an address
+    /// on. A write has a physical address too.
+    #[inline(always)]
+    fn needs_data(&self, _: Access, _address: u16, _ram_address: Option<u32>, _count: u8) -> bool {
+        false
+    }
+
+    /// Called as a skipped step writes `count` bytes from an address on.
+    #[inline(always)]
+    fn on_skipped_write(&mut self, _address: u16, _ram_address: u32, _count: u8) {}
+
+    /// Called after some steps have been skipped, with the CPU, memory and time as they left them.
+    /// The next step is not skipped.
+    #[inline(always)]
+    fn after_skipped_steps(&mut self, _machine: &Machine) {}
 }
 
-impl Observer for () {}
+impl Observer for () {
+    const SKIPS_STEPS: bool = true;
+}
 
 /// What the CPU uses a cycle for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,9 +153,7 @@ impl<O: Observer> Bus for ObservedBoard<'_, O> {
         if !self.observer.taps(Access::Write, address) {
             return self.board.write(address, data);
         }
-        let memory = &self.board.memory;
-        let index = memory.plain_write_index(address).or_else(|| memory.write_index(address));
-        let old = memory.read_plain(address).unwrap_or_else(|| self.board.peek(address));
+        let (index, old) = (self.board.memory.write_index(address), self.board.peek(address));
         self.board.write(address, data);
         let cycle = self.board.clock.cycle;
         let ram_address = index.map(|index| index as u32);

@@ -43,6 +43,14 @@ impl Raster {
         u64::from(vdg_line + inserted) * LINE_TICKS
     }
 
+    /// How many lines from this one on follow each other with no pause, and are alike in whether
+    /// they are shown and whether they show RAM.
+    pub(crate) fn alike_lines_from(self, vdg_line: u16) -> u16 {
+        let edges = [SHOWN_LINES.start, ACTIVE_LINES.start, ACTIVE_LINES.end, SHOWN_LINES.end];
+        let ends = edges.into_iter().chain(self.padding.map(|(at, _)| at));
+        ends.filter(|&end| end > vdg_line).fold(VDG_LINES, u16::min) - vdg_line
+    }
+
     /// The first rising or falling edge of FS after `tick`.
     pub(crate) fn next_fs_edge(self, tick: u64, rising: bool) -> u64 {
         let phase = if rising { 0 } else { self.start_of(FS_FALLS_AT_LINE) };

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use cyclescope_m6809::{Chip, Step};
+use cyclescope_m6809::Step;
 
 use crate::machine::Machine;
 use crate::observer::{ObservedBoard, Observer};
@@ -27,10 +27,7 @@ impl Machine {
                 break Stop::TimeUp;
             }
             self.board.update_devices(tick);
-            let stop = match self.cpu.registers.chip {
-                Chip::Mc6809 => self.run_to_deadline::<false, O>(observer),
-                Chip::Hd6309 => self.run_to_deadline::<true, O>(observer),
-            };
+            let stop = self.run_to_deadline(observer);
             let verdict = self.report_unsupported_operations(observer);
             if let Some(stop) = stop.break_value().or(verdict.break_value()) {
                 break stop;
@@ -48,19 +45,28 @@ impl Machine {
         verdict.map_break(|()| Stop::Observer)
     }
 
+    /// Not generic, so that the CPU is compiled once for all the observers that do not see the bus.
     #[inline(never)]
-    fn run_to_deadline<const IS_6309: bool, O: Observer>(
-        &mut self,
-        observer: &mut O,
-    ) -> ControlFlow<Stop> {
-        let chip = if IS_6309 { Chip::Hd6309 } else { Chip::Mc6809 };
+    fn step(&mut self) -> Step {
+        self.cpu.step(&mut self.board)
+    }
+
+    #[inline(never)]
+    fn step_observed(&mut self, observer: &mut impl Observer) -> Step {
+        self.cpu.step(&mut ObservedBoard { board: &mut self.board, observer })
+    }
+
+    #[inline(never)]
+    fn run_to_deadline<O: Observer>(&mut self, observer: &mut O) -> ControlFlow<Stop> {
         loop {
+            if O::SKIPS_STEPS
+                && observer.may_skip_steps()
+                && self.board.run_decoded(&mut self.cpu, observer)
+            {
+                observer.after_skipped_steps(self);
+            }
             self.latest_step_address = self.cpu.registers.pc;
-            let step = if O::SEES_BUS {
-                self.cpu.step_as(chip, &mut ObservedBoard { board: &mut self.board, observer })
-            } else {
-                self.cpu.step_as(chip, &mut self.board)
-            };
+            let step = if O::SEES_BUS { self.step_observed(observer) } else { self.step() };
             if step == Step::Wait {
                 // Nothing that could end the wait happens before the deadline.
                 self.board.clock.cycle = self.board.clock.cycle.max(self.board.deadline);

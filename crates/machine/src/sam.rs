@@ -91,8 +91,13 @@ impl Sam {
         self.0 & 0x8000 != 0
     }
 
-    /// Whether the two would map memory alike, at the same speed.
-    pub(crate) fn maps_like(self, other: Self) -> bool {
-        (self.0 ^ other.0) >> 10 == 0
+    /// Whether the two have the same P1, M0 and M1.
+    pub(crate) fn places_ram_like(self, other: Self) -> bool {
+        (self.0 ^ other.0) & 0x6400 == 0
+    }
+
+    /// Whether the two differ in TY at the most, which neither video nor the clock depends on.
+    pub(crate) fn is_alike_but_for_map_type(self, other: Self) -> bool {
+        (self.0 ^ other.0) & 0x7FFF == 0
     }
 }

@@ -24,7 +24,27 @@ impl Counter {
         Self { profiler, start_tick: machine.tick(), start_cycle: machine.cycle() }
     }
 
-    /// Must be called after every step.
+    /// As [`Observer::may_skip_steps`]. It needs every step that is not plain.
+    #[inline(always)]
+    pub fn may_skip_steps(&self) -> bool {
+        self.profiler.as_ref().is_none_or(Profiler::may_skip_steps)
+    }
+
+    /// As [`Observer::needs_arrival`].
+    #[inline(always)]
+    pub fn needs_arrival(&self, pc: u16) -> bool {
+        self.profiler.as_ref().is_some_and(|profiler| profiler.needs_arrival(pc))
+    }
+
+    /// As [`Observer::after_skipped_steps`].
+    #[inline]
+    pub fn after_skipped_steps(&mut self, machine: &Machine) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler.after_skipped_steps(machine);
+        }
+    }
+
+    /// Must be called after every step that is not skipped.
     #[inline(never)]
     pub fn after_step(&mut self, step: Step, machine: &Machine) {
         if let Some(profiler) = &mut self.profiler {

@@ -94,6 +94,8 @@ impl Profiler {
 }
 
 impl Observer for Profiler {
+    const SKIPS_STEPS: bool = true;
+
     #[inline(always)]
     fn after_step(&mut self, step: Step, machine: &Machine) -> ControlFlow<()> {
         let now = Time::of(machine);
@@ -102,5 +104,25 @@ impl Observer for Profiler {
         }
         self.ledger.end_step(machine, now);
         ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn may_skip_steps(&self) -> bool {
+        self.recorder.is_none()
+    }
+
+    #[inline(always)]
+    fn needs_arrival(&self, pc: u16) -> bool {
+        self.watched[usize::from(pc)]
+    }
+
+    #[inline(always)]
+    fn needs_jump(&self, _: u16, _: u16, is_plain: bool) -> bool {
+        !is_plain
+    }
+
+    #[inline(always)]
+    fn after_skipped_steps(&mut self, machine: &Machine) {
+        self.ledger.end_step(machine, Time::of(machine));
     }
 }

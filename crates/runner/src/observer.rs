@@ -51,10 +51,7 @@ impl<'a, O> SessionObserver<'a, O> {
             }
             self.missing_features.after_interrupt(machine);
         }
-        // A conditional branch is a plain step too, so one from outside counts as a jump.
-        if self.is_watched(pc)
-            && (step != Step::Plain || !self.is_watched(machine.latest_step_address()))
-        {
+        if self.is_watched_jump(machine.latest_step_address(), pc, step == Step::Plain) {
             let need = self.missing_features.after_jump(step, machine);
             self.stop_for(need)?;
         }
@@ -62,6 +59,12 @@ impl<'a, O> SessionObserver<'a, O> {
             return at_breakpoint(machine);
         }
         ControlFlow::Continue(())
+    }
+
+    /// A conditional branch is a plain step too, so one from outside counts as a jump.
+    #[inline(always)]
+    fn is_watched_jump(&self, from: u16, to: u16, is_plain: bool) -> bool {
+        self.is_watched(to) && !(is_plain && self.is_watched(from))
     }
 
     #[inline(always)]
@@ -87,6 +90,7 @@ fn at_breakpoint(machine: &Machine) -> ControlFlow<()> {
 }
 
 impl<O: Observer> Observer for SessionObserver<'_, O> {
+    const SKIPS_STEPS: bool = O::SKIPS_STEPS;
     const SEES_BUS: bool = O::SEES_BUS;
 
     #[inline(always)]
@@ -120,5 +124,36 @@ impl<O: Observer> Observer for SessionObserver<'_, O> {
         self.is_stopped_by_inner |= verdict.is_break();
         self.stop_for(need)?;
         verdict
+    }
+
+    #[inline(always)]
+    fn may_skip_steps(&self) -> bool {
+        self.inner.may_skip_steps()
+    }
+
+    #[inline(always)]
+    fn needs_arrival(&self, pc: u16) -> bool {
+        u32::from(pc) == self.breakpoint || self.inner.needs_arrival(pc)
+    }
+
+    /// The watched addresses start at a multiple of $1000, so no other step can enter them.
+    #[inline(always)]
+    fn needs_jump(&self, from: u16, to: u16, is_plain: bool) -> bool {
+        self.inner.needs_jump(from, to, is_plain) || self.is_watched_jump(from, to, is_plain)
+    }
+
+    #[inline(always)]
+    fn needs_data(&self, access: Access, address: u16, in_ram: Option<u32>, count: u8) -> bool {
+        self.inner.needs_data(access, address, in_ram, count)
+    }
+
+    #[inline(always)]
+    fn on_skipped_write(&mut self, address: u16, ram_address: u32, count: u8) {
+        self.inner.on_skipped_write(address, ram_address, count);
+    }
+
+    #[inline(always)]
+    fn after_skipped_steps(&mut self, machine: &Machine) {
+        self.inner.after_skipped_steps(machine);
     }
 }

@@ -1,6 +1,7 @@
 //! A 6309's wider arithmetic, and its flags. Nothing here takes a cycle.
 
 use crate::Flag::{C, N, V, Z};
+use crate::alu::Alu;
 use crate::{Binary, Register, Registers, Unary};
 
 /// How a quotient fits its register.

@@ -3,6 +3,7 @@
 use super::arithmetic::Fit;
 use crate::Register::{A, B, Cc, D, Dp, E, F, Pc, W};
 use crate::addressing::{idle, read_word};
+use crate::alu::Alu;
 use crate::cpu::State;
 use crate::execute::step_after_loading;
 use crate::{

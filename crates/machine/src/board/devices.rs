@@ -246,8 +246,8 @@ impl Board {
 
     fn set_sam(&mut self, sam: Sam) {
         let old = self.memory.sam();
-        if sam == old {
-            return;
+        if sam.is_alike_but_for_map_type(old) {
+            return self.memory.set_sam(sam);
         }
         self.draw();
         self.memory.set_sam(sam);

@@ -37,6 +37,7 @@ impl Bus for Ticking<'_> {
     fn write(&mut self, address: u16, data: u8) {
         self.begin_cycle(address);
         self.0.data_bus = data;
+        assert_eq!(self.0.memory.write_index(address), self.0.memory.decode_write(address));
         self.0.poke(address, data);
     }
 

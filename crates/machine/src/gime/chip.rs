@@ -55,7 +55,7 @@ impl Gime {
     pub(crate) fn new(monitor: Monitor, cartridge_pulses: bool) -> Self {
         let (registers, sam) = Default::default();
         Self {
-            settings: Settings::new(registers, GimeMode::new(&registers, sam)),
+            settings: Settings::new(0, registers, GimeMode::new(&registers, sam)),
             sam,
             timetable: Timetable::new(),
             timer: Timer::default(),
@@ -231,7 +231,8 @@ impl Gime {
     }
 
     fn set_registers(&mut self, registers: GimeRegisters) {
-        self.settings = Settings::new(registers, GimeMode::new(&registers, self.sam));
+        let mode = GimeMode::new(&registers, self.sam);
+        self.settings = Settings::new(self.settings.number + 1, registers, mode);
     }
 
     fn interrupts_at(&self, now: u64) -> Interrupts {

@@ -8,6 +8,7 @@ use crate::video::geometry::{Geometry, PixelSource};
 
 pub(super) const WIDTH: usize = 2 * Geometry::GIME.width;
 pub(super) const HEIGHT: usize = Geometry::GIME.height;
+const MAX_ROW_BYTES: usize = 160;
 
 /// What a line showed, going by the mode as it began. Saved states hold these fields in this order.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -31,6 +32,27 @@ pub(crate) struct Frame {
     /// For each row, unless it is all border.
     pub(super) sources: Vec<Option<LineSource>>,
     monitor: Monitor,
+    /// What each row was drawn from, where that is known. It is empty until some row's is.
+    #[serde(skip)]
+    contents: Vec<RowContents>,
+}
+
+/// What a row that has one mode throughout is drawn from. Equal contents give equal pixels.
+#[derive(Clone)]
+struct RowContents {
+    mode: Option<RowMode>,
+    bytes: [u8; MAX_ROW_BYTES],
+}
+
+/// All that decides a row's pixels, but for its bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct RowMode {
+    /// The number of the settings.
+    pub(super) settings: u64,
+    pub(super) line_of_row: u8,
+    /// Whether blinking characters are hidden.
+    pub(super) is_hiding: bool,
+    pub(super) is_border: bool,
 }
 
 /// The columns of a row that lie inside the border.
@@ -55,7 +77,12 @@ impl LineSource {
 
 impl Frame {
     pub(super) fn black(monitor: Monitor) -> Self {
-        Self { pixels: vec![0; WIDTH * HEIGHT], sources: vec![None; HEIGHT], monitor }
+        Self {
+            pixels: vec![0; WIDTH * HEIGHT],
+            sources: vec![None; HEIGHT],
+            monitor,
+            contents: Vec::new(),
+        }
     }
 
     pub(crate) fn is_plausible(&self, ram_size: usize) -> bool {
@@ -73,7 +100,25 @@ impl Frame {
     }
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [u8; WIDTH] {
+        if let Some(contents) = self.contents.get_mut(y) {
+            contents.mode = None;
+        }
         &mut self.pixels.as_chunks_mut().0[y]
+    }
+
+    /// Whether a row shows these bytes in this mode already.
+    #[inline]
+    pub(super) fn shows(&self, y: usize, mode: RowMode, bytes: &[u8]) -> bool {
+        self.contents.get(y).is_some_and(|own| {
+            own.mode == Some(mode) && (mode.is_border || own.bytes.starts_with(bytes))
+        })
+    }
+
+    /// Notes that it does now.
+    pub(super) fn note_contents(&mut self, y: usize, mode: RowMode, bytes: &[u8]) {
+        self.contents.resize(HEIGHT, RowContents { mode: None, bytes: [0; _] });
+        self.contents[y].mode = Some(mode);
+        self.contents[y].bytes[..bytes.len()].copy_from_slice(bytes);
     }
 
     pub(crate) fn looks_like(&self, other: &Self) -> bool {
@@ -100,6 +145,7 @@ impl Frame {
 
     /// Takes everything before this column of this row from `newer`.
     pub(super) fn overlay(&mut self, newer: &Self, row: usize, column: usize) {
+        self.contents.clear();
         let pixels = row * WIDTH + column.min(WIDTH);
         self.pixels[..pixels].copy_from_slice(&newer.pixels[..pixels]);
         self.sources[..=row].copy_from_slice(&newer.sources[..=row]);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::colour::{GREY, INVERTED_BURST};
 use super::font;
-use super::frame::{Frame, HEIGHT, LineSource, inner_columns};
+use super::frame::{Frame, HEIGHT, LineSource, RowMode, inner_columns};
 use super::mode::{CSS, Content, GM0, GM1, GimeMode};
 use super::registers::GimeRegisters;
 use super::timer::Timer;
@@ -15,7 +15,7 @@ use super::timetable::{Field, LOADING_LINE, Timetable};
 use crate::font::LOWER_CASE;
 use crate::model::LINE_TICKS;
 use crate::video::geometry::Geometry;
-use crate::video::plan::{DrawingPlan, MAX_LAG_LINES};
+use crate::video::plan::{DrawingPlan, Reach};
 
 /// A row's bytes wrap within this many from its address.
 const ROW_WINDOW: usize = 0x100;
@@ -38,6 +38,8 @@ pub(super) struct Position {
 /// All that decides the picture while no register changes.
 #[derive(Clone)]
 pub(super) struct Settings {
+    /// It goes up whenever they are made anew.
+    pub(super) number: u64,
     pub(super) registers: GimeRegisters,
     pub(super) mode: GimeMode,
     /// The palette, as pixels.
@@ -58,7 +60,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl Settings {
-    pub(super) fn new(registers: GimeRegisters, mode: GimeMode) -> Self {
+    pub(super) fn new(number: u64, registers: GimeRegisters, mode: GimeMode) -> Self {
         let with = |bit: u8, flag: u8| if registers.at(0xFF98) & bit == 0 { 0 } else { flag };
         let flags = with(0x20, INVERTED_BURST) | with(0x10, GREY);
         let colours = registers.palette.map(|colour| colour | flags);
@@ -77,7 +79,15 @@ impl Settings {
             let [left, right] = [&nibbles[byte >> 4], &nibbles[byte & 0x0F]];
             [left[0], left[1], right[0], right[1]]
         });
-        Self { registers, mode, colours, border: mode.border | flags, nibbles, narrow_bytes }
+        Self {
+            number,
+            registers,
+            mode,
+            colours,
+            border: mode.border | flags,
+            nibbles,
+            narrow_bytes,
+        }
     }
 
     /// A line that starts now, and shows the row at an address.
@@ -156,9 +166,11 @@ impl Position {
     ) -> DrawingPlan {
         let mut field = scene.timetable.field_at(self.line_start);
         let mut line = field.line_at(self.line_start);
+        let mut is_drawn = false;
         loop {
             let into_line = now - self.line_start;
-            if let Some(y) = shown_row(&field, line).filter(|_| field.is_active(line)) {
+            if let Some(y) = shown_row(&field, line).filter(|_| field.is_active(line) && !is_drawn)
+            {
                 self.draw(scene, frame.row_mut(y), into_line.min(LINE_TICKS) as usize);
             }
             if into_line < LINE_TICKS {
@@ -174,7 +186,16 @@ impl Position {
             if self.line_start >= field.end() {
                 (field, line) = (scene.timetable.field_at(self.line_start), 0);
             }
-            self.start_line(scene, frame, &field, line);
+            self.start_line(scene, &field, line);
+            let Some(y) = shown_row(&field, line) else { continue };
+            frame.sources[y] =
+                field.is_active(line).then(|| scene.settings.line_source(self.address, scene.ram));
+            is_drawn = now - self.line_start >= LINE_TICKS;
+            if is_drawn {
+                self.draw_whole_line(scene, frame, y);
+            } else {
+                self.draw_border(scene, frame, y);
+            }
         }
     }
 
@@ -187,8 +208,8 @@ impl Position {
         }
     }
 
-    fn start_line(&mut self, scene: &Scene, frame: &mut Frame, field: &Field, line: u16) {
-        let settings @ Settings { registers, mode, border, .. } = scene.settings;
+    fn start_line(&mut self, scene: &Scene, field: &Field, line: u16) {
+        let Settings { registers, mode, .. } = scene.settings;
         if line == LOADING_LINE {
             self.address = mode.address as u32;
         } else if line == field.first_active {
@@ -198,12 +219,40 @@ impl Position {
         self.offset = registers.horizontal_offset();
         self.has_virtual_width = registers.has_virtual_width();
         self.is_wide = registers.is_wide();
-        let Some(y) = shown_row(field, line) else { return };
-        let source = field.is_active(line).then(|| settings.line_source(self.address, scene.ram));
-        let inner = if source.is_some() { inner_columns(self.is_wide) } else { 0..0 };
-        frame.sources[y] = source;
-        frame.row_mut(y)[..inner.start].fill(*border);
-        frame.row_mut(y)[inner.end..].fill(*border);
+    }
+
+    fn draw_border(&self, scene: &Scene, frame: &mut Frame, y: usize) {
+        let inner = if frame.sources[y].is_some() { inner_columns(self.is_wide) } else { 0..0 };
+        let row = frame.row_mut(y);
+        row[..inner.start].fill(scene.settings.border);
+        row[inner.end..].fill(scene.settings.border);
+    }
+
+    /// Draws a line that has just started, unless its row shows the same already.
+    #[inline(always)]
+    fn draw_whole_line(&mut self, scene: &Scene, frame: &mut Frame, y: usize) {
+        let Settings { number, mode, .. } = scene.settings;
+        let is_border = frame.sources[y].is_none();
+        let has_blinking = mode.content == Content::Text { has_attributes: true };
+        let row_mode = RowMode {
+            settings: *number,
+            line_of_row: if is_border { 0 } else { self.line_of_row },
+            is_hiding: has_blinking && scene.timer.is_hiding(self.line_start),
+            is_border,
+        };
+
+        let bytes =
+            if is_border { Some(&[][..]) } else { self.bytes_in_a_run(scene, mode.row_bytes) };
+        if bytes.is_some_and(|bytes| frame.shows(y, row_mode, bytes)) {
+            return;
+        }
+        self.draw_border(scene, frame, y);
+        if !is_border {
+            self.draw(scene, frame.row_mut(y), LINE_TICKS as usize);
+        }
+        if let Some(bytes) = bytes {
+            frame.note_contents(y, row_mode, bytes);
+        }
     }
 
     /// Draws each cell that starts before this tick of the line.
@@ -244,19 +293,32 @@ impl Position {
 
     /// The line's next bytes. They are put in `copy` unless they lie in RAM as they are shown.
     fn fetch<'a>(&mut self, scene: &Scene<'a>, count: usize, copy: &'a mut [u8]) -> &'a [u8] {
-        let (ram, mode, first) = (scene.ram, &scene.settings.mode, usize::from(self.bytes_read));
-        self.bytes_read = self.bytes_read.wrapping_add(count as u8);
-        let within = |index: usize| (usize::from(self.offset) + first + index) % ROW_WINDOW;
-        let address = |index: usize| (self.address as usize + within(index)) & (ram.len() - 1);
+        let mode = &scene.settings.mode;
         let skips_odd =
             mode.row_bytes == 16 && matches!(mode.content, Content::Pixels { bits: 4, .. });
-        if !skips_odd && address(count - 1) == address(0) + count - 1 {
-            return &ram[address(0)..][..count];
-        }
-        for (index, byte) in copy[..count].iter_mut().enumerate() {
-            *byte = if skips_odd && (first + index) % 2 == 1 { 0 } else { ram[address(index)] };
-        }
-        &copy[..count]
+        let bytes = self.bytes_in_a_run(scene, count).filter(|_| !skips_odd).unwrap_or_else(|| {
+            for (index, byte) in copy[..count].iter_mut().enumerate() {
+                let is_skipped = skips_odd && (usize::from(self.bytes_read) + index) % 2 == 1;
+                *byte = if is_skipped { 0 } else { scene.ram[self.address_of(index, scene)] };
+            }
+            &copy[..count]
+        });
+        self.bytes_read = self.bytes_read.wrapping_add(count as u8);
+        bytes
+    }
+
+    /// The line's next bytes, unless their addresses wrap.
+    #[inline(always)]
+    fn bytes_in_a_run<'a>(&self, scene: &Scene<'a>, count: usize) -> Option<&'a [u8]> {
+        let (first, last) = (self.address_of(0, scene), self.address_of(count - 1, scene));
+        (last == first + count - 1).then(|| &scene.ram[first..=last])
+    }
+
+    /// That of the byte that is this many after the line's next.
+    #[inline(always)]
+    fn address_of(&self, index: usize, scene: &Scene) -> usize {
+        let within = (usize::from(self.offset) + usize::from(self.bytes_read) + index) % ROW_WINDOW;
+        (self.address as usize + within) & (scene.ram.len() - 1)
     }
 
     fn draw_text<const DOT_TICKS: usize>(&self, scene: &Scene, bytes: &[u8], pixels: &mut [u8]) {
@@ -278,13 +340,19 @@ impl Position {
         } else if line >= field.first_active + field.active_lines {
             return DrawingPlan::unguarded(field.end());
         }
-        let start = self.address as usize & (scene.ram.len() - 1);
-        let is_virtual = self.has_virtual_width || scene.settings.registers.has_virtual_width();
-        let stride = if is_virtual { ROW_WINDOW } else { scene.settings.mode.row_bytes };
-        let plan =
-            DrawingPlan::guarding(self.line_start, start, [ROW_WINDOW, stride], scene.ram.len());
+        let Settings { registers, mode, .. } = scene.settings;
+        let is_virtual = self.has_virtual_width || registers.has_virtual_width();
+        let row_bytes = if is_virtual { ROW_WINDOW } else { mode.row_bytes };
+        let reach = Reach {
+            start: self.address as usize & (scene.ram.len() - 1),
+            address_mask: scene.ram.len() - 1,
+            lead: ROW_WINDOW + row_bytes,
+            row_bytes,
+            row_lines: mode.lines_per_row.map_or(1, |lines| lines.max(1).into()),
+            lines: (field.first_active + field.active_lines - line).into(),
+        };
         // The next field starts somewhere else.
-        DrawingPlan { due: (self.line_start + MAX_LAG_LINES * LINE_TICKS).min(field.end()), ..plan }
+        DrawingPlan::guarding(field.end(), self.line_start, reach)
     }
 }
 

@@ -70,6 +70,15 @@ impl Counter {
         self.mode < 8 && self.x_clocks < 12 && self.y_clocks < 12
     }
 
+    /// The most bytes that it can move on by, and in how many lines.
+    pub(super) fn fastest_rows(&self) -> (usize, usize) {
+        match MODES[usize::from(self.mode)] {
+            (_, lines, 0x1F) => (32, lines.into()),
+            // 42 fetches and a carry.
+            _ => (48, 1),
+        }
+    }
+
     /// Moves on as it would for this many fetches.
     pub(super) fn skip(&mut self, fetches: usize) {
         (0..fetches).for_each(|_| self.fetch(&mut [0], &[0], 0, false));

@@ -1,5 +1,7 @@
 //! A field that the VDG has drawn.
 
+use std::ops::Range;
+
 use super::artifacts::{self, Artifacts};
 use super::geometry::{Geometry, PixelSource};
 use super::pattern::{BLACK, Colour, FINE_BLACK, FINE_BUFF};
@@ -98,6 +100,17 @@ impl Frame {
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [Colour; Self::WIDTH] {
         self.row_contents[y] = None;
         &mut self.rows[y]
+    }
+
+    /// Makes some rows all border.
+    pub(super) fn fill_rows(&mut self, rows: Range<usize>, colour: Colour) {
+        // No row has this line within a character.
+        let contents = RowContents { bytes: [colour; 32], mode: u16::MAX };
+        for y in rows {
+            if let Some(row) = self.row_if_changed(y, contents) {
+                row.fill(colour);
+            }
+        }
     }
 
     /// The row to draw these contents into, or `None` if it shows them already.

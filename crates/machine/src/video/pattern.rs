@@ -62,27 +62,25 @@ impl Pins {
     }
 }
 
-/// A byte's bits or pairs of bits, each spread to the pixels that it covers.
-const fn spread(bits_a_pixel: u32) -> [u64; 256] {
-    let mut table = [0; 256];
+/// The pattern of each byte, where each bit or pair of bits chooses one of these colours.
+const fn patterns(colours: &[Colour]) -> [Pattern; 256] {
+    let bits_a_pixel = colours.len().ilog2() as usize;
+    let mut table = [[0; 8]; 256];
     let mut entry = 0;
     while entry < 256 * 8 {
-        let (byte, pixel) = (entry / 8, entry as u32 % 8);
+        let (byte, pixel) = (entry / 8, entry % 8);
         let shift = (7 - pixel) / bits_a_pixel * bits_a_pixel;
-        table[byte] |= ((byte as u64 >> shift) % (1 << bits_a_pixel)) << (8 * pixel);
+        table[byte][pixel] = colours[(byte >> shift) % colours.len()];
         entry += 1;
     }
     table
 }
 
-static BITS: [u64; 256] = spread(1);
-static PAIRS: [u64; 256] = spread(2);
-const EVERY_PIXEL: u64 = 0x0101_0101_0101_0101;
-
 #[inline(always)]
 fn paint(bits: u8, lit: Colour, unlit: Colour) -> Pattern {
-    let difference = BITS[usize::from(bits)] * u64::from(lit ^ unlit);
-    (difference ^ (EVERY_PIXEL * u64::from(unlit))).to_le_bytes()
+    static BITS: [Pattern; 256] = patterns(&[0, 1]);
+    let difference = u64::from_le_bytes(BITS[usize::from(bits)]) * u64::from(lit ^ unlit);
+    (difference ^ u64::from_le_bytes([unlit; 8])).to_le_bytes()
 }
 
 pub(super) fn border(pins: Pins, t1: bool) -> Colour {
@@ -95,19 +93,19 @@ pub(super) fn border(pins: Pins, t1: bool) -> Colour {
     }
 }
 
+/// The pattern of each byte in a graphics mode.
 #[inline(always)]
-pub(super) fn two_colour(byte: u8, pins: Pins) -> Pattern {
-    let (lit, unlit) = match (pins.css(), pins.byte_width()) {
-        (false, _) => (GREEN, DARK_GREEN),
-        (true, 8) => (FINE_BUFF, FINE_BLACK),
-        (true, _) => (BUFF, BLACK),
-    };
-    paint(byte, lit, unlit)
-}
-
-#[inline(always)]
-pub(super) fn four_colour(byte: u8, pins: Pins) -> Pattern {
-    (PAIRS[usize::from(byte)] | (EVERY_PIXEL * u64::from(pins.colour_set()))).to_le_bytes()
+pub(super) fn graphics(pins: Pins) -> &'static [Pattern; 256] {
+    static FOUR: [[Pattern; 256]; 2] = [patterns(&[0, 1, 2, 3]), patterns(&[4, 5, 6, 7])];
+    static ON_GREEN: [Pattern; 256] = patterns(&[DARK_GREEN, GREEN]);
+    static ON_BUFF: [Pattern; 256] = patterns(&[BLACK, BUFF]);
+    static FINE: [Pattern; 256] = patterns(&[FINE_BLACK, FINE_BUFF]);
+    match (pins.two_colours(), pins.css(), pins.byte_width()) {
+        (false, css, _) => &FOUR[usize::from(css)],
+        (true, false, _) => &ON_GREEN,
+        (true, true, 8) => &FINE,
+        (true, true, _) => &ON_BUFF,
+    }
 }
 
 #[inline(always)]

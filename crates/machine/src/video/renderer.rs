@@ -6,17 +6,14 @@ use super::counter::Counter;
 use super::frame::Frame;
 use super::geometry::PixelSource;
 use super::pattern::Pins;
-use super::plan::DrawingPlan;
+use super::plan::{DrawingPlan, Reach};
 use super::source::LineSource;
-use super::vdg::Vdg;
+use super::vdg::{MAX_FETCHES, Vdg};
 use crate::memory::Memory;
 use crate::model::{LINE_TICKS, Model};
 use crate::raster::{ACTIVE_LINES, Raster, SHOWN_LINES, VDG_LINES};
 use crate::sam::Rate;
 use crate::saved;
-
-/// The furthest that the counter moves in a line: 42 fetches and a carry.
-const MAX_LINE_BYTES: usize = 48;
 
 #[derive(Clone)]
 pub(crate) struct Video {
@@ -117,7 +114,8 @@ impl Video {
                 self.advance(into_line as u16, memory);
                 return self.plan(memory);
             }
-            if !self.draw_whole_lines(into_line / LINE_TICKS, memory) {
+            let count = into_line / LINE_TICKS;
+            if !self.draw_whole_lines(count, memory) && !self.draw_border_lines(count) {
                 self.advance(LINE_TICKS as u16, memory);
                 self.counter.horizontal_sync();
             }
@@ -148,7 +146,22 @@ impl Video {
         // No board stops the VDG within the picture.
         self.counter = source.counter;
         self.line += count as u16 - 1;
-        self.line_start += (count - 1) * LINE_TICKS;
+        true
+    }
+
+    /// The same for lines outside the picture.
+    fn draw_border_lines(&mut self, count: u64) -> bool {
+        if ACTIVE_LINES.contains(&self.line) || self.vdg.columns_drawn() > 0 {
+            return false;
+        }
+        let count = count.min(self.raster.alike_lines_from(self.line).into()) as u16;
+        if SHOWN_LINES.contains(&self.line) {
+            let first = usize::from(self.line - SHOWN_LINES.start);
+            self.drawing.fill_rows(first..first + usize::from(count), self.vdg.border());
+        }
+        // With no fetches in between, only the first sync changes the counter.
+        self.counter.horizontal_sync();
+        self.line += count - 1;
         true
     }
 
@@ -186,16 +199,25 @@ impl Video {
 
     fn plan(&self, memory: &Memory) -> DrawingPlan {
         let guard_from_line = ACTIVE_LINES.start - 1;
+        let next_field = if self.line < guard_from_line { 0 } else { self.raster.field_ticks() };
+        let due = self.field_start + next_field + self.raster.start_of(guard_from_line);
         if !(guard_from_line..ACTIVE_LINES.end).contains(&self.line) {
-            let next_field =
-                if self.line < guard_from_line { 0 } else { self.raster.field_ticks() };
-            return DrawingPlan::unguarded(
-                self.field_start + next_field + self.raster.start_of(guard_from_line),
-            );
+            return DrawingPlan::unguarded(due);
         }
         // A repeated row takes the counter back, but never out of its 32 bytes.
         let mask = memory.ram_address_mask();
-        let start = usize::from(self.counter.address() & mask & !31);
-        DrawingPlan::guarding(self.line_start, start, [32, MAX_LINE_BYTES], usize::from(mask) + 1)
+        let (row_bytes, row_lines) = self.counter.fastest_rows();
+        // A repeated row may be on its last line, and a line that has changed mode may carry twice.
+        let is_regular = self.counter.is_at_start_of_row() && !self.vdg.has_fetched();
+        let early_rows = if is_regular { usize::from(row_lines > 1) } else { 3 };
+        let reach = Reach {
+            start: usize::from(self.counter.address() & mask & !31),
+            address_mask: mask.into(),
+            lead: MAX_FETCHES + early_rows * row_bytes,
+            row_bytes,
+            row_lines,
+            lines: (ACTIVE_LINES.end - self.line).into(),
+        };
+        DrawingPlan::guarding(due, self.line_start, reach)
     }
 }

@@ -29,7 +29,7 @@ use crate::saved;
 pub(super) const LEFT_EDGE_TICK: u16 = Geometry::VDG.first_tick as u16;
 pub(super) const LEFT_BORDER: usize = Frame::LEFT;
 /// 32 bytes, and ten more that are fetched and never shown.
-const MAX_FETCHES: usize = 42;
+pub(super) const MAX_FETCHES: usize = 42;
 
 type Row = [Colour; Frame::WIDTH];
 
@@ -95,6 +95,10 @@ impl Vdg {
         self.pins.0
     }
 
+    pub(super) fn border(&self) -> Colour {
+        pattern::border(self.pins, self.t1)
+    }
+
     pub(super) fn set_pins(&mut self, pins: u8) {
         if self.pins.graphics() && !Pins(pins).graphics() {
             self.cell_row = 0;
@@ -142,7 +146,7 @@ impl Vdg {
         lines: Range<usize>,
         mut fetch: impl FnMut() -> (LineSource, &'a [u8; 32]),
     ) {
-        let (pins, border) = (self.pins, [pattern::border(self.pins, self.t1); LEFT_BORDER]);
+        let (pins, border) = (self.pins, [self.border(); LEFT_BORDER]);
         self.css[1] = pins.css();
         for y in lines.clone() {
             let (source, bytes) = fetch();
@@ -188,7 +192,7 @@ impl Vdg {
 
     fn draw_border(&mut self, row: &mut Row, end: usize) {
         if self.x < end {
-            row[self.x..end].fill(pattern::border(self.pins, self.t1));
+            row[self.x..end].fill(self.border());
             self.x = end;
         }
     }
@@ -211,13 +215,11 @@ impl Vdg {
     #[inline(always)]
     fn paint(&self, pixels: &mut [Colour], bytes: &[u8], width: usize) {
         let pins = self.pins;
-        // Each arm has its own loop, with no test of the mode inside.
-        match (pins.graphics(), pins.two_colours()) {
-            (true, true) => fill(pixels, bytes, width, |byte| pattern::two_colour(byte, pins)),
-            (true, false) => fill(pixels, bytes, width, |byte| pattern::four_colour(byte, pins)),
-            (false, _) => {
-                fill(pixels, bytes, 8, |byte| pattern::cell(byte, pins, self.cell_row, self.t1))
-            }
+        if pins.graphics() {
+            let patterns = pattern::graphics(pins);
+            fill(pixels, bytes, width, |byte| patterns[usize::from(byte)]);
+        } else {
+            fill(pixels, bytes, 8, |byte| pattern::cell(byte, pins, self.cell_row, self.t1));
         }
     }
 
@@ -231,12 +233,11 @@ impl Vdg {
         }
         let byte = self.bytes.as_flattened()[self.bytes_begun - 1];
         let pins = self.pins.with_css(self.css[0]);
-        let pattern = match (pins.graphics(), pins.two_colours()) {
-            (true, true) => pattern::two_colour(byte, pins),
-            (true, false) => pattern::four_colour(byte, pins),
+        let pattern = match pins.graphics() {
+            true => pattern::graphics(pins)[usize::from(byte)],
             // A guess: the rest of the byte shows as it is, in the colours of text.
-            (false, _) if self.lacks_glyph => pattern::text(byte, pins),
-            (false, _) => pattern::cell(byte, pins, self.cell_row, self.t1),
+            false if self.lacks_glyph => pattern::text(byte, pins),
+            false => pattern::cell(byte, pins, self.cell_row, self.t1),
         };
         let bit_width = pins.byte_width() / 8;
         for (offset, pixel) in row[self.x..].iter_mut().take(2 * bit_width).enumerate() {

@@ -1,0 +1,418 @@
+//! Running a decoded instruction. Each first asks for all the memory that it needs, and changes
+//! nothing until it has it.
+
+use super::decode::{Base, Decoded, form};
+use super::flags::{Flags, OtherFlags};
+use super::kind::{Addressing, KINDS, Kind};
+use crate::alu::Alu;
+use crate::cpu::for_each_byte;
+use crate::stack::{for_each_bit, list, order};
+use crate::{Cpu, Flag, Operation, Register, Registers, Unary};
+
+/// The length of the arrays that [`PlainMemory`] gives. A push of every register fits.
+pub const WINDOW: usize = 16;
+
+/// Memory whose reads and writes have no other effect. Each method may refuse, with `None`.
+pub trait PlainMemory {
+    /// An array that starts with the `count` bytes from an address.
+    fn read(&mut self, address: u16, count: u8) -> Option<&[u8; WINDOW]>;
+
+    /// The same, to write them. Nothing that follows this in an instruction can be refused.
+    fn write(&mut self, address: u16, count: u8) -> Option<&mut [u8; WINDOW]>;
+
+    /// Allows a read whose byte is thrown away, and which is not in the instruction's own stretch.
+    fn probe(&mut self, address: u16) -> Option<()>;
+
+    /// Allows an indirect operand.
+    fn indirect(&mut self) -> Option<()>;
+
+    /// Allows a branch to be taken, within its own stretch of code.
+    fn branch(&mut self, to: u16) -> Option<()>;
+
+    /// Allows a step that may go anywhere. `is_plain` says if it is a [`Step::Plain`](crate::Step).
+    fn jump(&mut self, to: u16, is_plain: bool) -> Option<()>;
+
+    /// Allows S to be loaded or moved, in a step that goes on to this address.
+    fn move_stack(&mut self, to: u16) -> Option<()>;
+
+    /// Allows the interrupt masks to be cleared.
+    fn unmask(&mut self) -> Option<()>;
+
+    /// Reports a branch that is not taken, and so saves these cycles.
+    fn not_taken(&mut self, saved_cycles: u8);
+}
+
+/// A running CPU's registers, in the form in which they are quickest to use.
+pub struct DecodedCpu<'a> {
+    pc: u16,
+    a: u8,
+    b: u8,
+    flags: Flags<'a>,
+    /// By [`Base`].
+    bases: &'a mut [u16; 9],
+    has_loaded_s: &'a mut bool,
+}
+
+/// The part of a [`DecodedCpu`] that is best kept in the host's memory. The compiler can then keep
+/// the rest in the host's registers.
+#[derive(Default)]
+pub struct Spill {
+    bases: [u16; 9],
+    flags: OtherFlags,
+    has_loaded_s: bool,
+}
+
+impl<'a> DecodedCpu<'a> {
+    /// Takes over from a CPU that [is running](Cpu::is_running).
+    #[inline(always)]
+    pub fn new(cpu: &Cpu, spill: &'a mut Spill) -> Self {
+        let Registers { a, b, dp, cc, x, y, u, s, pc, .. } = cpu.registers;
+        let Spill { bases, flags, has_loaded_s } = spill;
+        (*bases, *has_loaded_s) = ([0, x, y, u, s, u16::from(dp) << 8, 0, 0, 0], cpu.nmi_armed);
+        Self { pc, a, b, flags: Flags::new(cc, flags), bases, has_loaded_s }
+    }
+
+    /// Hands back to that CPU.
+    #[inline(always)]
+    pub fn finish(self, cpu: &mut Cpu) {
+        let (registers, [_, x, y, u, s, page, ..]) = (&mut cpu.registers, *self.bases);
+        (registers.x, registers.y, registers.u, registers.s) = (x, y, u, s);
+        (registers.a, registers.b, registers.dp) = (self.a, self.b, (page >> 8) as u8);
+        (registers.cc, registers.pc) = (self.flags.cc(), self.pc);
+        cpu.nmi_armed = *self.has_loaded_s;
+    }
+
+    /// The address of the next instruction.
+    #[inline(always)]
+    pub fn pc(&self) -> u16 {
+        self.pc
+    }
+
+    /// Runs the instruction at PC. Returns `None`, with nothing changed, if it cannot.
+    #[inline(always)]
+    pub fn execute(&mut self, decoded: &Decoded, memory: &mut impl PlainMemory) -> Option<()> {
+        self.pc = for_each_byte!(decoded.kind, NUMBER => {
+            const KIND: Kind = KINDS[NUMBER as usize];
+            let length = if let Some(length) = const { KIND.length() } { length } else { decoded.length };
+            let next = self.pc.wrapping_add(length.into());
+            self.execute_kind(KIND, decoded, next, memory)?
+        });
+        Some(())
+    }
+
+    /// `next` is the address after the instruction. Returns the new PC.
+    // Inlining gives each kind its own optimised copy. In a debug build that would only make
+    // compiling slow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn execute_kind(
+        &mut self,
+        kind: Kind,
+        decoded: &Decoded,
+        next: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        let (operation, addressing) = match kind {
+            Kind::None => return None,
+            Kind::Operation(operation, addressing) => (operation, addressing),
+            Kind::NearBranch(code) if self.flags.is_branch_taken(code) => {
+                return memory.branch(decoded.operand).map(|()| decoded.operand);
+            }
+            Kind::NearBranch(_) => return Some(next),
+            Kind::FarBranch if self.flags.is_branch_taken(decoded.detail >> 4) => {
+                return memory.jump(decoded.operand, true).map(|()| decoded.operand);
+            }
+            Kind::FarBranch => {
+                memory.not_taken(decoded.detail & 0x0F);
+                return Some(next);
+            }
+        };
+        if addressing == Addressing::Immediate {
+            return self.execute_immediate(operation, decoded, next, memory);
+        }
+        let base = self.bases[decoded.base as usize];
+        let mut address = base.wrapping_add(decoded.operand);
+        if addressing == Addressing::General && decoded.detail != 0 {
+            address = self.general_address(address, decoded.detail, memory)?;
+        }
+        // The register has moved by the time that the operation uses it, as in `STX ,X++`.
+        let moves = addressing == Addressing::Step
+            || (addressing == Addressing::General && decoded.step != 0);
+        if moves {
+            self.bases[decoded.base as usize] = base.wrapping_add_signed(decoded.step.into());
+        }
+        let next = self.execute_at(operation, address, next, memory);
+        if moves && next.is_none() {
+            self.bases[decoded.base as usize] = base;
+        }
+        next
+    }
+
+    #[inline(always)]
+    fn general_address(&self, base: u16, detail: u8, memory: &mut impl PlainMemory) -> Option<u16> {
+        let has = |bit: u8| detail & bit != 0;
+        let byte = if has(form::PLUS_A) { self.a } else { self.b };
+        let address = if has(form::PLUS_A | form::PLUS_B) {
+            base.wrapping_add_signed(byte.cast_signed().into())
+        } else {
+            base.wrapping_add(if has(form::PLUS_D) { self.get(Base::D) } else { 0 })
+        };
+        if has(form::INDIRECT) {
+            memory.indirect()?;
+            return read_word(memory, address);
+        }
+        Some(address)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn execute_at(
+        &mut self,
+        operation: Operation,
+        address: u16,
+        next: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        match operation {
+            Operation::Binary(..) => self.compute(operation, memory.read(address, 1)?[0].into()),
+            Operation::OnMemory(Unary::Tst) => _ = self.flags.test8(memory.read(address, 1)?[0]),
+            Operation::OnMemory(function) => {
+                memory.read(address, 1)?;
+                let byte = &mut memory.write(address, 1)?[0];
+                *byte = self.flags.unary(function, *byte);
+            }
+            Operation::Store8(accumulator) => {
+                let byte = &mut memory.write(address, 1)?[0];
+                *byte = self.flags.test8(self.register(accumulator) as u8);
+            }
+            Operation::Store16(register) => {
+                let bytes = &mut memory.write(address, 2)?[..2];
+                bytes.copy_from_slice(&self.flags.test16(self.register(register)).to_be_bytes());
+            }
+            Operation::Lea(register) => {
+                allow_load(register, next, memory)?;
+                self.load(register, address);
+                if matches!(register, Register::X | Register::Y) {
+                    self.flags.set_flag(Flag::Z, address == 0);
+                }
+            }
+            Operation::Jmp => return memory.jump(address, false).map(|()| address),
+            Operation::Jsr => {
+                memory.probe(address)?;
+                return self.call(address, next, memory);
+            }
+            _ => {
+                if let Operation::Load16(register) = operation {
+                    allow_load(register, next, memory)?;
+                }
+                self.compute(operation, read_word(memory, address)?);
+            }
+        }
+        Some(next)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn execute_immediate(
+        &mut self,
+        operation: Operation,
+        decoded: &Decoded,
+        next: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        let operand = decoded.operand;
+        match operation {
+            Operation::OnAccumulator(function, accumulator) => {
+                let result = self.flags.unary(function, self.register(accumulator) as u8);
+                self.load(accumulator, result.into());
+            }
+            Operation::Jmp => return memory.jump(operand, false).map(|()| operand),
+            Operation::Jsr => return self.call(operand, next, memory),
+            Operation::Rts => {
+                let s = self.get(Base::S);
+                let to = read_word(memory, s)?;
+                memory.jump(to, false)?;
+                self.set(Base::S, s.wrapping_add(2));
+                return Some(to);
+            }
+            Operation::Push(stack) => self.push(stack, decoded, next, memory)?,
+            Operation::Pull(stack) => return self.pull(stack, decoded, next, memory),
+            Operation::Tfr | Operation::Exg => {
+                let (first, second) = (decoded.base, Base::from_number(decoded.detail));
+                if second == Base::S || (operation == Operation::Exg && first == Base::S) {
+                    memory.move_stack(next)?;
+                    *self.has_loaded_s = true;
+                }
+                let values = [self.get(first), self.get(second)];
+                self.set(second, values[0]);
+                if operation == Operation::Exg {
+                    self.set(first, values[1]);
+                }
+            }
+            Operation::AndCc => {
+                if !(operand as u8) & (Flag::I as u8 | Flag::F as u8) != 0 {
+                    memory.unmask()?;
+                }
+                self.flags.set_cc(self.flags.cc() & operand as u8);
+            }
+            Operation::OrCc => self.flags.set_cc(self.flags.cc() | operand as u8),
+            Operation::Abx => self.set(Base::X, self.get(Base::X).wrapping_add(self.b.into())),
+            Operation::Daa => self.a = self.flags.decimal_adjust(self.a),
+            Operation::Mul => [self.a, self.b] = self.flags.multiply(self.a, self.b).to_be_bytes(),
+            Operation::Sex => [self.a, self.b] = self.flags.sign_extend(self.b).to_be_bytes(),
+            Operation::Nop => {}
+            _ => {
+                if let Operation::Load16(register) = operation {
+                    allow_load(register, next, memory)?;
+                }
+                self.compute(operation, operand);
+            }
+        }
+        Some(next)
+    }
+
+    /// Does an operation that takes the value `m`, and changes only registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn compute(&mut self, operation: Operation, m: u16) {
+        let (register, result) = match operation {
+            Operation::Binary(function, accumulator) => {
+                let old = self.register(accumulator) as u8;
+                (accumulator, self.flags.binary(function, old, m as u8).into())
+            }
+            Operation::Load16(register) => (register, self.flags.test16(m)),
+            Operation::AddD => (Register::D, self.flags.add16(self.get(Base::D), m)),
+            Operation::SubD => (Register::D, self.flags.sub16(self.get(Base::D), m)),
+            Operation::Compare16(register) => {
+                self.flags.sub16(self.register(register), m);
+                return;
+            }
+            _ => unreachable!("no other kind takes a value"),
+        };
+        self.load(register, result);
+    }
+
+    #[inline(always)]
+    fn call(&mut self, target: u16, next: u16, memory: &mut impl PlainMemory) -> Option<u16> {
+        memory.jump(target, false)?;
+        let s = self.get(Base::S).wrapping_sub(2);
+        memory.write(s, 2)?[..2].copy_from_slice(&next.to_be_bytes());
+        self.set(Base::S, s);
+        Some(target)
+    }
+
+    #[inline(always)]
+    fn push(
+        &mut self,
+        stack: Register,
+        decoded: &Decoded,
+        next: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<()> {
+        let (postbyte, count) = (decoded.operand as u8, decoded.detail);
+        memory.probe(self.register(stack))?;
+        let pointer = self.register(stack).wrapping_sub(count.into());
+        let (bytes, mut at) = (memory.write(pointer, count)?, 0);
+        for_each_bit!(bit in 0 1 2 3 4 5 6 7 => {
+            if postbyte & (1 << bit) != 0 {
+                let register = order(stack)[bit];
+                let value = match register {
+                    Register::Cc => self.flags.cc().into(),
+                    Register::Pc => next,
+                    _ => self.register(register),
+                };
+                let size = 1 + usize::from(register.is_wide());
+                bytes[at..at + size].copy_from_slice(&value.to_be_bytes()[2 - size..]);
+                at += size;
+            }
+        });
+        debug_assert_eq!(at, usize::from(count));
+        self.bases[base_of(stack) as usize] = pointer;
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pull(
+        &mut self,
+        stack: Register,
+        decoded: &Decoded,
+        mut next: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        let (postbyte, count) = (decoded.operand as u8, decoded.detail);
+        let pointer = self.register(stack);
+        if postbyte & list::PC != 0 {
+            next = read_word(memory, pointer.wrapping_add(count.into()).wrapping_sub(2))?;
+            memory.jump(next, false)?;
+        } else if postbyte & list::OTHER_STACK != 0 && stack == Register::U {
+            memory.move_stack(next)?;
+        }
+        if postbyte & list::CC != 0 {
+            memory.unmask()?;
+        }
+        // The byte after the last is read too, and thrown away.
+        let (bytes, mut at) = (memory.read(pointer, count + 1)?, 0);
+        for_each_bit!(bit in 0 1 2 3 4 5 6 => {
+            if postbyte & (1 << bit) != 0 {
+                match order(stack)[bit] {
+                    Register::Cc => self.flags.set_cc(bytes[at]),
+                    wide if wide.is_wide() => {
+                        self.load(wide, u16::from_be_bytes([bytes[at], bytes[at + 1]]));
+                    }
+                    narrow => self.load(narrow, bytes[at].into()),
+                }
+                at += 1 + usize::from(order(stack)[bit].is_wide());
+            }
+        });
+        debug_assert!(at <= usize::from(count));
+        self.bases[base_of(stack) as usize] = pointer.wrapping_add(count.into());
+        Some(next)
+    }
+
+    #[inline(always)]
+    fn register(&self, register: Register) -> u16 {
+        self.get(base_of(register))
+    }
+
+    /// Sets a register as an instruction does: the first load of S arms NMI.
+    #[inline(always)]
+    fn load(&mut self, register: Register, value: u16) {
+        if register == Register::S {
+            *self.has_loaded_s = true;
+        }
+        self.set(base_of(register), value);
+    }
+
+    #[inline(always)]
+    fn get(&self, register: Base) -> u16 {
+        match register {
+            Base::D => u16::from_be_bytes([self.a, self.b]),
+            Base::A => self.a.into(),
+            Base::B => self.b.into(),
+            Base::Page => self.bases[register as usize] >> 8,
+            _ => self.bases[register as usize],
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, register: Base, value: u16) {
+        match register {
+            Base::D => [self.a, self.b] = value.to_be_bytes(),
+            Base::A => self.a = value as u8,
+            Base::B => self.b = value as u8,
+            Base::Page => self.bases[register as usize] = value << 8,
+            _ => self.bases[register as usize] = value,
+        }
+    }
+}
+
+#[inline(always)]
+fn base_of(register: Register) -> Base {
+    Base::of(register).unwrap_or_default()
+}
+
+#[inline(always)]
+fn allow_load(register: Register, next: u16, memory: &mut impl PlainMemory) -> Option<()> {
+    if register == Register::S { memory.move_stack(next) } else { Some(()) }
+}
+
+#[inline(always)]
+fn read_word(memory: &mut impl PlainMemory, address: u16) -> Option<u16> {
+    memory.read(address, 2).map(|bytes| u16::from_be_bytes([bytes[0], bytes[1]]))
+}
