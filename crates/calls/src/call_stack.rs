@@ -1,10 +1,10 @@
 //! The calls under way, followed by the stack pointer as in a profile.
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::Machine;
+use cyclescope_machine::{Machine, SkippedJump};
 
 use crate::tasks::{MAX_WAITING_TASKS, Switch};
-use crate::tracker::{Link, Linked, Tracker};
+use crate::tracker::{Link, Linked, Tracker, UsualChange};
 
 /// A call or an interrupt that has not ended.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,22 @@ impl CallStack {
             self.follow(step, machine);
         }
         self.tracker.previous_s = machine.cpu().registers.s;
+    }
+
+    /// Follows a jump in place of [`Self::after_step`], if it is of a usual kind and `agrees`, which
+    /// is asked last, gives true. Returns whether it did.
+    #[inline(always)]
+    pub fn takes_jump(&mut self, skipped: &SkippedJump, agrees: impl FnOnce() -> bool) -> bool {
+        match self.tracker.usual_change(&self.frames, skipped.jump).filter(|_| agrees()) {
+            None => return false,
+            Some(UsualChange::None) => {}
+            Some(UsualChange::Call(link)) => {
+                let (entry, caller) = (skipped.jump.to, skipped.from);
+                self.frames.push(Frame { entry, caller, caller_bank: skipped.bank(), link });
+            }
+            Some(UsualChange::Return) => _ = self.frames.pop(),
+        }
+        true
     }
 
     /// The running task, which every later release reads with [`Self::from_words`].

@@ -35,4 +35,4 @@ pub use departure::is_at_or_above;
 pub use entry_kind::EntryKind;
 pub use own_cycles::OwnCycles;
 pub use tasks::{MAX_WAITING_TASKS, Switch};
-pub use tracker::{Change, Link, Linked, Tracker};
+pub use tracker::{Change, Link, Linked, Tracker, UsualChange};

@@ -1,7 +1,7 @@
 //! Which calls a step ends or begins. They are followed by the stack pointer, since real code
 //! seldom pairs `JSR` with `RTS`.
 
-use cyclescope_m6809::{Flag, Step};
+use cyclescope_m6809::{Flag, Jump, Step};
 use cyclescope_machine::Machine;
 use cyclescope_machine::addresses::{HANDLER_SLOTS, JMP_OPCODE};
 
@@ -46,6 +46,17 @@ pub struct Change {
     pub returned: bool,
     /// The routine that then starts.
     pub entered: Option<(u16, Link)>,
+}
+
+/// What a step does to the calls under way, where that is plain without looking at the machine.
+#[derive(Clone, Copy)]
+pub enum UsualChange {
+    /// Nothing.
+    None,
+    /// It starts one.
+    Call(Link),
+    /// It returns from the innermost, which is no interrupt.
+    Return,
 }
 
 /// Decides which calls each step of a running program ends or begins.
@@ -97,6 +108,35 @@ impl Tracker {
                 Change { ended, ..Change::default() }
             }
             _ => Change { ended: left(frames, step, pc, s), returned: true, entered: None },
+        }
+    }
+
+    /// What [`Self::switch`] and [`Self::follow`] would make of a step, in the usual cases. For these
+    /// they need not be called.
+    #[inline(always)]
+    pub fn usual_change(&self, frames: &[impl Linked], jump: Jump) -> Option<UsualChange> {
+        let Jump { step, next, to, old_s, s } = jump;
+        let popped =
+            |s| frames.last().map(Linked::link).filter(|own| is_at_or_above(s, own.s_after));
+        match step {
+            Step::Plain => Some(UsualChange::None),
+            Step::Jump => popped(s).is_none().then_some(UsualChange::None),
+            Step::MoveStack => (s.abs_diff(old_s) <= LARGEST_USUAL_MOVE && popped(s).is_none())
+                .then_some(UsualChange::None),
+            Step::Call => {
+                let s_after = s.wrapping_add(2);
+                let link =
+                    Link { s_after, return_address: next, dropped: false, is_interrupt: false };
+                (frames.len() < MAX_DEPTH && popped(s_after).is_none())
+                    .then_some(UsualChange::Call(link))
+            }
+            Step::Return => {
+                let link = popped(s)?;
+                let may_switch = self.moved_stack.is_some_and(|(depth, _)| frames.len() <= depth);
+                (link.return_address == to && !link.is_interrupt && !may_switch)
+                    .then_some(UsualChange::Return)
+            }
+            _ => None,
         }
     }
 

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use cyclescope_expr::Expr;
 use cyclescope_m6809::{Registers, Step};
-use cyclescope_machine::{Access, BusCycle, Machine, Observer, UnsupportedOperation};
+use cyclescope_machine::{Access, BusCycle, Machine, Observer, SkippedJump, UnsupportedOperation};
 use cyclescope_measure::Counter;
 
 use crate::moment::{MachineState, Tracking, is_met};
@@ -37,8 +37,8 @@ impl Event {
     }
 }
 
-/// Selects the plain steps that the listener is told of. It is always told of jumps, calls,
-/// returns, interrupts and waits.
+/// Selects the steps that the listener is told of. It is always told of interrupts, waits, jumps to
+/// themselves and jumps into the firmware, and may be told of other jumps.
 #[derive(Clone)]
 pub(crate) struct Filter {
     taps: Box<[u8; 0x1_0000]>,
@@ -281,8 +281,13 @@ impl Observer for RunObserver<'_> {
     }
 
     #[inline(always)]
-    fn needs_jump(&self, _: u16, _: u16, is_plain: bool) -> bool {
-        !is_plain
+    fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
+        let counter = self.records.as_mut().and_then(|own| own.counter.as_mut());
+        skipped.jump.to != skipped.from
+            && self
+                .tracking
+                .calls
+                .takes_jump(skipped, || counter.is_none_or(|own| own.takes_jump(skipped)))
     }
 
     #[inline(always)]

@@ -120,12 +120,11 @@ impl Clock {
         Phase((self.now() / FAST % 2) as u8 | if follows_slow { Phase::FOLLOWS_SLOW } else { 0 })
     }
 
-    /// At the address-dependent rate, passes some cycles that took these ticks and ended in this
+    /// At the address-dependent rate, goes on to a later cycle, which ends at this tick and in this
     /// phase. [`Self::second_last_sample`] is right again after one more.
-    pub(crate) fn skip(&mut self, cycles: u64, ticks: u64, phase: Phase) {
-        let end = self.now() + ticks;
+    pub(crate) fn skip_to(&mut self, cycle: u64, end: u64, phase: Phase) {
         let first = if phase.0 & Phase::FOLLOWS_SLOW != 0 { SLOW } else { FAST };
-        self.cycle += cycles;
+        self.cycle = cycle;
         self.rebase(end, end - first / 4, first, FAST);
     }
 

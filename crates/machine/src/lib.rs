@@ -63,7 +63,7 @@ pub use key::Key;
 pub use machine::Machine;
 pub use mmu::FIRST_USUAL_BLOCK;
 pub use model::{Model, Ram};
-pub use observer::{Access, BusCycle, Observer};
+pub use observer::{Access, BusCycle, Observer, SkippedJump};
 pub use pia::PiaSide;
 pub use picture::Picture;
 pub use place::Place;

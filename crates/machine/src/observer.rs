@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use cyclescope_m6809::{Bus, InterruptLines, Step};
+use cyclescope_m6809::{Bus, InterruptLines, Jump, Step};
 
 use crate::board::Board;
+use crate::memory::PageMap;
 use crate::{Machine, UnsupportedOperation};
 
 /// Watches a run without changing it. `()` watches nothing, and costs nothing.
@@ -43,7 +44,7 @@ pub trait Observer {
     }
 
     /// Whether the machine may now leave out [`Self::after_step`] and [`Self::on_cycle`] for steps
-    /// that the three `needs` methods do not ask for. It then runs several times as fast. A step
+    /// that the methods below do not ask for. It then runs several times as fast. A step
     /// that touches a device, that is not an instruction or that ends a run is never skipped.
     #[inline(always)]
     fn may_skip_steps(&self) -> bool {
@@ -56,11 +57,11 @@ pub trait Observer {
         false
     }
 
-    /// Whether it must be told of a step from one address to another. This is asked for each step
-    /// that is not [`Step::Plain`], and for a plain one that crosses a multiple of $1000.
+    /// Offers it a step that is not [`Step::Plain`], or a plain one that crosses a multiple of
+    /// $1000. If it returns true the step is skipped. Otherwise it is told of it as usual.
     #[inline(always)]
-    fn needs_jump(&self, _from: u16, _to: u16, _is_plain: bool) -> bool {
-        false
+    fn takes_jump(&mut self, _jump: &SkippedJump) -> bool {
+        true
     }
 
     /// Whether it must be told of a step that reads or writes `count` bytes of data from an address
@@ -82,6 +83,40 @@ pub trait Observer {
 
 impl Observer for () {
     const SKIPS_STEPS: bool = true;
+}
+
+/// A jump that may be skipped, with what can be known of it quickly.
+pub struct SkippedJump<'a> {
+    /// What it does.
+    pub jump: Jump,
+    /// Its address.
+    pub from: u16,
+    /// [`Machine::cycle`] at its end.
+    pub cycle: u64,
+    /// [`Machine::tick`] at its end.
+    pub tick: u64,
+    pub(crate) map: &'a PageMap,
+    pub(crate) bytes: &'a [u8],
+}
+
+impl SkippedJump<'_> {
+    /// The byte that it goes to.
+    #[inline(always)]
+    pub fn target_byte(&self) -> Option<u8> {
+        self.bytes.get(self.map.position(self.jump.to)).copied()
+    }
+
+    /// The [`Machine::place_key`] of that byte.
+    #[inline(always)]
+    pub fn target_key(&self) -> u32 {
+        self.map.page_key(self.jump.to)
+    }
+
+    /// The [`Machine::bank`] of its own address.
+    #[inline(always)]
+    pub fn bank(&self) -> Option<u8> {
+        self.map.bank(self.from)
+    }
 }
 
 /// What the CPU uses a cycle for.

@@ -1,7 +1,7 @@
 //! Counting and profiling a session that the caller steps itself.
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Observer, Place};
+use cyclescope_machine::{Machine, Observer, Place, SkippedJump};
 use cyclescope_runner::Session;
 
 use crate::profiler::Profiler;
@@ -24,7 +24,7 @@ impl Counter {
         Self { profiler, start_tick: machine.tick(), start_cycle: machine.cycle() }
     }
 
-    /// As [`Observer::may_skip_steps`]. It needs every step that is not plain.
+    /// As [`Observer::may_skip_steps`].
     #[inline(always)]
     pub fn may_skip_steps(&self) -> bool {
         self.profiler.as_ref().is_none_or(Profiler::may_skip_steps)
@@ -34,6 +34,12 @@ impl Counter {
     #[inline(always)]
     pub fn needs_arrival(&self, pc: u16) -> bool {
         self.profiler.as_ref().is_some_and(|profiler| profiler.needs_arrival(pc))
+    }
+
+    /// As [`Observer::takes_jump`].
+    #[inline]
+    pub fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
+        self.profiler.as_mut().is_none_or(|profiler| profiler.takes_jump(skipped))
     }
 
     /// As [`Observer::after_skipped_steps`].

@@ -13,13 +13,25 @@ impl Places {
 
     #[inline]
     pub(crate) fn of(&mut self, address: u16, machine: &Machine) -> Place {
-        let (key, page) = &mut self.0[usize::from(address >> 8)];
-        if *key != machine.place_key(address) {
-            *key = machine.place_key(address);
-            *page = machine.place(address & 0xFF00);
-        }
-        Place { address: page.address | (address & 0xFF), ..*page }
+        let key = machine.place_key(address);
+        self.known(address, key).unwrap_or_else(|| {
+            let page = machine.place(address & 0xFF00);
+            self.0[usize::from(address >> 8)] = (key, page);
+            within(page, address)
+        })
     }
+
+    /// The same, if it has been found before with this key.
+    #[inline(always)]
+    pub(crate) fn known(&self, address: u16, key: u32) -> Option<Place> {
+        let (own_key, page) = self.0[usize::from(address >> 8)];
+        (own_key == key).then(|| within(page, address))
+    }
+}
+
+#[inline(always)]
+fn within(page: Place, address: u16) -> Place {
+    Place { address: page.address | (address & 0xFF), ..page }
 }
 
 /// A value for each place. The 64K of a bank are set aside when it is first used.
@@ -27,6 +39,7 @@ impl Places {
 pub(crate) struct ByPlace<T>(Vec<Vec<T>>);
 
 impl<T: Copy + Default> ByPlace<T> {
+    #[inline]
     pub(crate) fn get(&self, place: Place) -> T {
         let bank = self.0.get(bank_index(place));
         bank.and_then(|bank| bank.get(usize::from(place.address))).copied().unwrap_or_default()

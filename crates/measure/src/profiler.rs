@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use cyclescope_image::Region;
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Observer, Place};
+use cyclescope_machine::{Machine, Observer, Place, SkippedJump};
 use cyclescope_runner::Session;
 
 use crate::Plan;
@@ -117,8 +117,9 @@ impl Observer for Profiler {
     }
 
     #[inline(always)]
-    fn needs_jump(&self, _: u16, _: u16, is_plain: bool) -> bool {
-        !is_plain
+    fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
+        skipped.jump.step == Step::Plain
+            || (self.main_loop.knows_target(skipped) && self.ledger.takes_jump(skipped))
     }
 
     #[inline(always)]

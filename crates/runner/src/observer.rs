@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Access, BusCycle, Machine, Observer, UnsupportedOperation};
+use cyclescope_machine::{Access, BusCycle, Machine, Observer, SkippedJump, UnsupportedOperation};
 
 use crate::Need;
 use crate::missing_features::MissingFeatureDetector;
@@ -138,8 +138,9 @@ impl<O: Observer> Observer for SessionObserver<'_, O> {
 
     /// The watched addresses start at a multiple of $1000, so no other step can enter them.
     #[inline(always)]
-    fn needs_jump(&self, from: u16, to: u16, is_plain: bool) -> bool {
-        self.inner.needs_jump(from, to, is_plain) || self.is_watched_jump(from, to, is_plain)
+    fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
+        let (to, is_plain) = (skipped.jump.to, skipped.jump.step == Step::Plain);
+        !self.is_watched_jump(skipped.from, to, is_plain) && self.inner.takes_jump(skipped)
     }
 
     #[inline(always)]

@@ -89,7 +89,7 @@ impl Decoded {
     ) -> Option<(Self, CycleUses)> {
         let instruction = Instruction::decode(timing.chip(), address, bytes)?;
         let last_read = address.checked_add(u16::from(instruction.length) + READ_AHEAD - 1)?;
-        if !instruction.is_documented || instruction.needs_6309() || last_read >= stretch.end {
+        if is_too_rare(&instruction) || last_read >= stretch.end {
             return None;
         }
         let mut own = Self { length: instruction.length, ..Self::default() };
@@ -138,6 +138,7 @@ impl Decoded {
                 (self.base, self.operand) = (Base::Page, low.into());
                 Addressing::Offset(1)
             }
+            Operand::Extended(address) if operation == Operation::Jmp => self.hold(address),
             Operand::Extended(address) => {
                 self.operand = address;
                 Addressing::Offset(2)
@@ -169,7 +170,6 @@ impl Decoded {
             (Operation::Bsr, _) => Operation::Jsr,
             (Operation::Lbra, _) | (_, 0x20) => Operation::Jmp,
             (_, 0x21) => Operation::Nop,
-            (_, 0x1021) => return Kind::None,
             _ if is_near => return Kind::NearBranch(code as u8),
             _ => {
                 self.detail = (code as u8) << 4;
@@ -206,4 +206,16 @@ impl Decoded {
         self.operand = operand;
         Addressing::Immediate
     }
+}
+
+/// Whether an instruction is too rare to be worth a case of its own.
+fn is_too_rare(instruction: &Instruction) -> bool {
+    const LBRN: u16 = 0x1021;
+    let has_rare_form = match (instruction.operation(), instruction.operand) {
+        (Operation::Exg, _) => instruction.pair().contains(&Some(Register::S)),
+        (Operation::Pull(Register::U), _) => instruction.listed().any(|own| own == Register::S),
+        (Operation::Jmp, Operand::Direct(_)) => true,
+        _ => instruction.opcode.code() == LBRN,
+    };
+    has_rare_form || !instruction.is_documented || instruction.needs_6309()
 }

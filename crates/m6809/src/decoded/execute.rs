@@ -7,18 +7,33 @@ use super::kind::{Addressing, KINDS, Kind};
 use crate::alu::Alu;
 use crate::cpu::for_each_byte;
 use crate::stack::{for_each_bit, list, order};
-use crate::{Cpu, Flag, Operation, Register, Registers, Unary};
+use crate::{Cpu, Flag, Operation, Register, Registers, Step, Unary};
 
 /// The length of the arrays that [`PlainMemory`] gives. A push of every register fits.
 pub const WINDOW: usize = 16;
+
+/// A step that is not [`Step::Plain`], or a branch that may go anywhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Jump {
+    /// What kind of step it is.
+    pub step: Step,
+    /// The address after its last byte.
+    pub next: u16,
+    /// PC after it.
+    pub to: u16,
+    /// S before it.
+    pub old_s: u16,
+    /// S after it.
+    pub s: u16,
+}
 
 /// Memory whose reads and writes have no other effect. Each method may refuse, with `None`.
 pub trait PlainMemory {
     /// An array that starts with the `count` bytes from an address.
     fn read(&mut self, address: u16, count: u8) -> Option<&[u8; WINDOW]>;
 
-    /// The same, to write them. Nothing that follows this in an instruction can be refused.
-    fn write(&mut self, address: u16, count: u8) -> Option<&mut [u8; WINDOW]>;
+    /// The same, to write them. With `reads_next`, the byte after them is read first.
+    fn write(&mut self, address: u16, count: u8, reads_next: bool) -> Option<&mut [u8; WINDOW]>;
 
     /// Allows a read whose byte is thrown away, and which is not in the instruction's own stretch.
     fn probe(&mut self, address: u16) -> Option<()>;
@@ -29,11 +44,11 @@ pub trait PlainMemory {
     /// Allows a branch to be taken, within its own stretch of code.
     fn branch(&mut self, to: u16) -> Option<()>;
 
-    /// Allows a step that may go anywhere. `is_plain` says if it is a [`Step::Plain`](crate::Step).
-    fn jump(&mut self, to: u16, is_plain: bool) -> Option<()>;
+    /// Allows a jump. It is the last thing that an instruction asks for.
+    fn jump(&mut self, jump: Jump) -> Option<()>;
 
-    /// Allows S to be loaded or moved, in a step that goes on to this address.
-    fn move_stack(&mut self, to: u16) -> Option<()>;
+    /// The same for a call, whose return address it also writes at the new S.
+    fn call(&mut self, jump: Jump) -> Option<()>;
 
     /// Allows the interrupt masks to be cleared.
     fn unmask(&mut self) -> Option<()>;
@@ -119,28 +134,28 @@ impl<'a> DecodedCpu<'a> {
             }
             Kind::NearBranch(_) => return Some(next),
             Kind::FarBranch if self.flags.is_branch_taken(decoded.detail >> 4) => {
-                return memory.jump(decoded.operand, true).map(|()| decoded.operand);
+                return self.jump(Step::Plain, [next, decoded.operand], self.get(Base::S), memory);
             }
             Kind::FarBranch => {
                 memory.not_taken(decoded.detail & 0x0F);
                 return Some(next);
             }
         };
-        if addressing == Addressing::Immediate {
+        if matches!(addressing, Addressing::Immediate) {
             return self.execute_immediate(operation, decoded, next, memory);
         }
-        let base = self.bases[decoded.base as usize];
+        let (base, old_s) = (self.bases[decoded.base as usize], self.get(Base::S));
         let mut address = base.wrapping_add(decoded.operand);
-        if addressing == Addressing::General && decoded.detail != 0 {
+        if matches!(addressing, Addressing::General) && decoded.detail != 0 {
             address = self.general_address(address, decoded.detail, memory)?;
         }
         // The register has moved by the time that the operation uses it, as in `STX ,X++`.
-        let moves = addressing == Addressing::Step
-            || (addressing == Addressing::General && decoded.step != 0);
+        let moves = matches!(addressing, Addressing::Step)
+            || (matches!(addressing, Addressing::General) && decoded.step != 0);
         if moves {
             self.bases[decoded.base as usize] = base.wrapping_add_signed(decoded.step.into());
         }
-        let next = self.execute_at(operation, address, next, memory);
+        let next = self.execute_at(operation, address, [next, old_s], memory);
         if moves && next.is_none() {
             self.bases[decoded.base as usize] = base;
         }
@@ -168,7 +183,7 @@ impl<'a> DecodedCpu<'a> {
         &mut self,
         operation: Operation,
         address: u16,
-        next: u16,
+        [next, old_s]: [u16; 2],
         memory: &mut impl PlainMemory,
     ) -> Option<u16> {
         match operation {
@@ -176,34 +191,47 @@ impl<'a> DecodedCpu<'a> {
             Operation::OnMemory(Unary::Tst) => _ = self.flags.test8(memory.read(address, 1)?[0]),
             Operation::OnMemory(function) => {
                 memory.read(address, 1)?;
-                let byte = &mut memory.write(address, 1)?[0];
+                let byte = &mut memory.write(address, 1, false)?[0];
                 *byte = self.flags.unary(function, *byte);
             }
             Operation::Store8(accumulator) => {
-                let byte = &mut memory.write(address, 1)?[0];
+                let byte = &mut memory.write(address, 1, false)?[0];
                 *byte = self.flags.test8(self.register(accumulator) as u8);
             }
             Operation::Store16(register) => {
-                let bytes = &mut memory.write(address, 2)?[..2];
+                let bytes = &mut memory.write(address, 2, false)?[..2];
                 bytes.copy_from_slice(&self.flags.test16(self.register(register)).to_be_bytes());
             }
             Operation::Lea(register) => {
-                allow_load(register, next, memory)?;
+                if register == Register::S {
+                    memory.jump(Jump {
+                        step: Step::MoveStack,
+                        next,
+                        to: next,
+                        old_s,
+                        s: address,
+                    })?;
+                }
                 self.load(register, address);
                 if matches!(register, Register::X | Register::Y) {
                     self.flags.set_flag(Flag::Z, address == 0);
                 }
             }
-            Operation::Jmp => return memory.jump(address, false).map(|()| address),
+            Operation::Jmp => {
+                let s = self.get(Base::S);
+                let jump = Jump { step: Step::ComputedJump, next, to: address, old_s, s };
+                return memory.jump(jump).map(|()| address);
+            }
             Operation::Jsr => {
                 memory.probe(address)?;
-                return self.call(address, next, memory);
+                return self.call(address, [next, old_s], memory);
             }
             _ => {
-                if let Operation::Load16(register) = operation {
-                    allow_load(register, next, memory)?;
+                let m = read_word(memory, address)?;
+                if matches!(operation, Operation::Load16(Register::S)) {
+                    memory.jump(Jump { step: Step::LoadStack, next, to: next, old_s, s: m })?;
                 }
-                self.compute(operation, read_word(memory, address)?);
+                self.compute(operation, m);
             }
         }
         Some(next)
@@ -223,12 +251,14 @@ impl<'a> DecodedCpu<'a> {
                 let result = self.flags.unary(function, self.register(accumulator) as u8);
                 self.load(accumulator, result.into());
             }
-            Operation::Jmp => return memory.jump(operand, false).map(|()| operand),
-            Operation::Jsr => return self.call(operand, next, memory),
+            Operation::Jmp => {
+                return self.jump(Step::Jump, [next, operand], self.get(Base::S), memory);
+            }
+            Operation::Jsr => return self.call(operand, [next, self.get(Base::S)], memory),
             Operation::Rts => {
                 let s = self.get(Base::S);
                 let to = read_word(memory, s)?;
-                memory.jump(to, false)?;
+                self.jump(Step::Return, [next, to], s.wrapping_add(2), memory)?;
                 self.set(Base::S, s.wrapping_add(2));
                 return Some(to);
             }
@@ -236,13 +266,13 @@ impl<'a> DecodedCpu<'a> {
             Operation::Pull(stack) => return self.pull(stack, decoded, next, memory),
             Operation::Tfr | Operation::Exg => {
                 let (first, second) = (decoded.base, Base::from_number(decoded.detail));
-                if second == Base::S || (operation == Operation::Exg && first == Base::S) {
-                    memory.move_stack(next)?;
+                let values = [self.get(first), self.get(second)];
+                if matches!(operation, Operation::Tfr) && second == Base::S {
+                    self.jump(Step::LoadStack, [next, next], values[0], memory)?;
                     *self.has_loaded_s = true;
                 }
-                let values = [self.get(first), self.get(second)];
                 self.set(second, values[0]);
-                if operation == Operation::Exg {
+                if matches!(operation, Operation::Exg) {
                     self.set(first, values[1]);
                 }
             }
@@ -259,8 +289,8 @@ impl<'a> DecodedCpu<'a> {
             Operation::Sex => [self.a, self.b] = self.flags.sign_extend(self.b).to_be_bytes(),
             Operation::Nop => {}
             _ => {
-                if let Operation::Load16(register) = operation {
-                    allow_load(register, next, memory)?;
+                if matches!(operation, Operation::Load16(Register::S)) {
+                    self.jump(Step::LoadStack, [next, next], operand, memory)?;
                 }
                 self.compute(operation, operand);
             }
@@ -288,13 +318,29 @@ impl<'a> DecodedCpu<'a> {
         self.load(register, result);
     }
 
+    /// Asks for a jump from an instruction that has not moved S yet. Returns where it goes.
     #[inline(always)]
-    fn call(&mut self, target: u16, next: u16, memory: &mut impl PlainMemory) -> Option<u16> {
-        memory.jump(target, false)?;
+    fn jump(
+        &self,
+        step: Step,
+        [next, to]: [u16; 2],
+        s: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        memory.jump(Jump { step, next, to, old_s: self.get(Base::S), s }).map(|()| to)
+    }
+
+    #[inline(always)]
+    fn call(
+        &mut self,
+        to: u16,
+        [next, old_s]: [u16; 2],
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
         let s = self.get(Base::S).wrapping_sub(2);
-        memory.write(s, 2)?[..2].copy_from_slice(&next.to_be_bytes());
+        memory.call(Jump { step: Step::Call, next, to, old_s, s })?;
         self.set(Base::S, s);
-        Some(target)
+        Some(to)
     }
 
     #[inline(always)]
@@ -306,9 +352,8 @@ impl<'a> DecodedCpu<'a> {
         memory: &mut impl PlainMemory,
     ) -> Option<()> {
         let (postbyte, count) = (decoded.operand as u8, decoded.detail);
-        memory.probe(self.register(stack))?;
         let pointer = self.register(stack).wrapping_sub(count.into());
-        let (bytes, mut at) = (memory.write(pointer, count)?, 0);
+        let (bytes, mut at) = (memory.write(pointer, count, true)?, 0);
         for_each_bit!(bit in 0 1 2 3 4 5 6 7 => {
             if postbyte & (1 << bit) != 0 {
                 let register = order(stack)[bit];
@@ -337,17 +382,19 @@ impl<'a> DecodedCpu<'a> {
     ) -> Option<u16> {
         let (postbyte, count) = (decoded.operand as u8, decoded.detail);
         let pointer = self.register(stack);
-        if postbyte & list::PC != 0 {
-            next = read_word(memory, pointer.wrapping_add(count.into()).wrapping_sub(2))?;
-            memory.jump(next, false)?;
-        } else if postbyte & list::OTHER_STACK != 0 && stack == Register::U {
-            memory.move_stack(next)?;
-        }
+        let moved = pointer.wrapping_add(count.into());
         if postbyte & list::CC != 0 {
             memory.unmask()?;
         }
         // The byte after the last is read too, and thrown away.
-        let (bytes, mut at) = (memory.read(pointer, count + 1)?, 0);
+        let (bytes, mut at) = (*memory.read(pointer, count + 1)?, 0);
+        if postbyte & list::PC != 0 {
+            let to = read_word(memory, moved.wrapping_sub(2))?;
+            next = match stack {
+                Register::S => self.jump(Step::Return, [next, to], moved, memory)?,
+                _ => self.jump(Step::ComputedJump, [next, to], self.get(Base::S), memory)?,
+            };
+        }
         for_each_bit!(bit in 0 1 2 3 4 5 6 => {
             if postbyte & (1 << bit) != 0 {
                 match order(stack)[bit] {
@@ -361,7 +408,7 @@ impl<'a> DecodedCpu<'a> {
             }
         });
         debug_assert!(at <= usize::from(count));
-        self.bases[base_of(stack) as usize] = pointer.wrapping_add(count.into());
+        self.bases[base_of(stack) as usize] = moved;
         Some(next)
     }
 
@@ -382,7 +429,7 @@ impl<'a> DecodedCpu<'a> {
     #[inline(always)]
     fn get(&self, register: Base) -> u16 {
         match register {
-            Base::D => u16::from_be_bytes([self.a, self.b]),
+            Base::D => u16::from(self.a) << 8 | u16::from(self.b),
             Base::A => self.a.into(),
             Base::B => self.b.into(),
             Base::Page => self.bases[register as usize] >> 8,
@@ -393,7 +440,7 @@ impl<'a> DecodedCpu<'a> {
     #[inline(always)]
     fn set(&mut self, register: Base, value: u16) {
         match register {
-            Base::D => [self.a, self.b] = value.to_be_bytes(),
+            Base::D => (self.a, self.b) = ((value >> 8) as u8, value as u8),
             Base::A => self.a = value as u8,
             Base::B => self.b = value as u8,
             Base::Page => self.bases[register as usize] = value << 8,
@@ -405,11 +452,6 @@ impl<'a> DecodedCpu<'a> {
 #[inline(always)]
 fn base_of(register: Register) -> Base {
     Base::of(register).unwrap_or_default()
-}
-
-#[inline(always)]
-fn allow_load(register: Register, next: u16, memory: &mut impl PlainMemory) -> Option<()> {
-    if register == Register::S { memory.move_stack(next) } else { Some(()) }
 }
 
 #[inline(always)]

@@ -40,19 +40,25 @@ pub(crate) struct Frame {
 /// What a row that has one mode throughout is drawn from. Equal contents give equal pixels.
 #[derive(Clone)]
 struct RowContents {
-    mode: Option<RowMode>,
+    mode: RowMode,
     bytes: [u8; MAX_ROW_BYTES],
 }
 
 /// All that decides a row's pixels, but for its bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct RowMode {
-    /// The number of the settings.
-    pub(super) settings: u64,
-    pub(super) line_of_row: u8,
-    /// Whether blinking characters are hidden.
-    pub(super) is_hiding: bool,
-    pub(super) is_border: bool,
+pub(super) struct RowMode(u64);
+
+impl RowMode {
+    const UNKNOWN: Self = Self(u64::MAX);
+
+    /// From the number of the settings and, unless it is all border, its line within a row and
+    /// whether blinking characters are hidden.
+    #[inline(always)]
+    pub(super) fn new(settings: u64, picture: Option<(u8, bool)>) -> Self {
+        let line =
+            picture.map_or(0x200, |(line, is_hiding)| u64::from(line) | u64::from(is_hiding) << 8);
+        Self(settings << 10 | line)
+    }
 }
 
 /// The columns of a row that lie inside the border.
@@ -101,23 +107,23 @@ impl Frame {
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [u8; WIDTH] {
         if let Some(contents) = self.contents.get_mut(y) {
-            contents.mode = None;
+            contents.mode = RowMode::UNKNOWN;
         }
         &mut self.pixels.as_chunks_mut().0[y]
     }
 
     /// Whether a row shows these bytes in this mode already.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shows(&self, y: usize, mode: RowMode, bytes: &[u8]) -> bool {
         self.contents.get(y).is_some_and(|own| {
-            own.mode == Some(mode) && (mode.is_border || own.bytes.starts_with(bytes))
+            own.mode == mode && (bytes.is_empty() || own.bytes.starts_with(bytes))
         })
     }
 
     /// Notes that it does now.
     pub(super) fn note_contents(&mut self, y: usize, mode: RowMode, bytes: &[u8]) {
-        self.contents.resize(HEIGHT, RowContents { mode: None, bytes: [0; _] });
-        self.contents[y].mode = Some(mode);
+        self.contents.resize(HEIGHT, RowContents { mode: RowMode::UNKNOWN, bytes: [0; _] });
+        self.contents[y].mode = mode;
         self.contents[y].bytes[..bytes.len()].copy_from_slice(bytes);
     }
 

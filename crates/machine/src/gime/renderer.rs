@@ -192,7 +192,7 @@ impl Position {
                 field.is_active(line).then(|| scene.settings.line_source(self.address, scene.ram));
             is_drawn = now - self.line_start >= LINE_TICKS;
             if is_drawn {
-                self.draw_whole_line(scene, frame, y);
+                line += self.draw_whole_lines(scene, frame, (&field, line, y), now);
             } else {
                 self.draw_border(scene, frame, y);
             }
@@ -228,30 +228,48 @@ impl Position {
         row[inner.end..].fill(scene.settings.border);
     }
 
-    /// Draws a line that has just started, unless its row shows the same already.
-    #[inline(always)]
-    fn draw_whole_line(&mut self, scene: &Scene, frame: &mut Frame, y: usize) {
+    /// Draws the line that has just started in row `first`, and the whole lines like it that follow.
+    /// It stays on the last, and returns how many followed.
+    #[inline(never)]
+    fn draw_whole_lines(
+        &mut self,
+        scene: &Scene,
+        frame: &mut Frame,
+        (field, line, first): (&Field, u16, usize),
+        now: u64,
+    ) -> u16 {
         let Settings { number, mode, .. } = scene.settings;
-        let is_border = frame.sources[y].is_none();
+        let whole_lines = ((now - self.line_start) / LINE_TICKS) as usize;
+        let count = whole_lines.min(HEIGHT - first).min(field.alike_lines_from(line).into());
         let has_blinking = mode.content == Content::Text { has_attributes: true };
-        let row_mode = RowMode {
-            settings: *number,
-            line_of_row: if is_border { 0 } else { self.line_of_row },
-            is_hiding: has_blinking && scene.timer.is_hiding(self.line_start),
-            is_border,
-        };
+        let source = frame.sources[first];
+        for y in first..first + count {
+            if y > first {
+                self.line_start += LINE_TICKS;
+                if source.is_some() {
+                    self.end_active_line(mode);
+                }
+                frame.sources[y] = source.map(|own| LineSource { address: self.address, ..own });
+            }
+            let is_hiding = has_blinking && scene.timer.is_hiding(self.line_start);
+            let row_mode = RowMode::new(*number, source.map(|_| (self.line_of_row, is_hiding)));
+            let bytes =
+                source.map_or(Some(&[][..]), |_| self.bytes_in_a_run(scene, mode.row_bytes));
+            if !bytes.is_some_and(|bytes| frame.shows(y, row_mode, bytes)) {
+                self.draw_whole_line(scene, frame, y);
+                if let Some(bytes) = bytes {
+                    frame.note_contents(y, row_mode, bytes);
+                }
+            }
+        }
+        count as u16 - 1
+    }
 
-        let bytes =
-            if is_border { Some(&[][..]) } else { self.bytes_in_a_run(scene, mode.row_bytes) };
-        if bytes.is_some_and(|bytes| frame.shows(y, row_mode, bytes)) {
-            return;
-        }
+    #[inline(never)]
+    fn draw_whole_line(mut self, scene: &Scene, frame: &mut Frame, y: usize) {
         self.draw_border(scene, frame, y);
-        if !is_border {
+        if frame.sources[y].is_some() {
             self.draw(scene, frame.row_mut(y), LINE_TICKS as usize);
-        }
-        if let Some(bytes) = bytes {
-            frame.note_contents(y, row_mode, bytes);
         }
     }
 

@@ -58,6 +58,12 @@ impl Field {
         line.wrapping_sub(self.first_active) < self.active_lines
     }
 
+    /// How many lines from this one on are alike in whether they are active.
+    pub(super) fn alike_lines_from(&self, line: u16) -> u16 {
+        let edges = [self.first_active, self.first_active + self.active_lines];
+        edges.into_iter().filter(|&edge| edge > line).fold(self.lines, u16::min) - line
+    }
+
     /// The line that is a picture's top row.
     pub(super) fn first_shown(&self) -> u16 {
         if self.lines == LINES[0] { 19 } else { 46 }

@@ -14,11 +14,13 @@ pub(crate) struct PageMap {
     offsets: [u32; 0x101],
     /// What each stretch of addresses shows, for decoded code.
     stretches: [Stretch; 0x1_0000 / STRETCH],
+    /// The bank of each, where several share its addresses.
+    banks: [Option<u8>; 0x1_0000 / STRETCH],
 }
 
 impl PageMap {
     pub(super) fn empty() -> Self {
-        Self { offsets: [UNMAPPED; 0x101], stretches: [Stretch::NONE; _] }
+        Self { offsets: [UNMAPPED; 0x101], stretches: [Stretch::NONE; _], banks: [None; _] }
     }
 
     /// Where in the memory's bytes an address leads. It is past their end if its page has a device,
@@ -40,6 +42,18 @@ impl PageMap {
     #[inline(always)]
     fn continues(&self, page: usize) -> bool {
         self.offsets[page + 1] == self.offsets[page]
+    }
+
+    /// The bank of an address below [`CODE_END`].
+    #[inline(always)]
+    pub(crate) fn bank(&self, address: u16) -> Option<u8> {
+        self.banks[usize::from(address) / STRETCH]
+    }
+
+    /// Changes whenever the places in an address's page do.
+    #[inline(always)]
+    pub(crate) fn page_key(&self, address: u16) -> u32 {
+        self.position(address & 0xFF00) as u32 | u32::from(self.bank(address).unwrap_or(0)) << 24
     }
 
     #[inline(always)]
@@ -91,6 +105,7 @@ impl Memory {
             let address = (page as u16) << 8;
             self.map.offsets[page] = self.page_offset(address, self.read_index(address));
         }
+        self.map.banks[usize::from(start) / STRETCH] = self.place(start).bank;
     }
 
     fn page_offset(&self, address: u16, index: Option<usize>) -> u32 {

@@ -58,9 +58,7 @@ impl Memory {
     /// Changes whenever the places in an address's page do.
     #[inline]
     pub(crate) fn page_key(&self, address: u16) -> u32 {
-        let position = self.map.position(address & 0xFF00);
-        let bank = if position >= self.position_of(CARTRIDGE) { self.bank } else { 0 };
-        position as u32 | u32::from(bank) << 24
+        self.map.page_key(address)
     }
 
     /// Every address that is this one's place, or would be if RAM or ROM were mapped there.

@@ -113,18 +113,29 @@ impl Counter {
         self.mode.is_multiple_of(2) && self.address & 0x1F == 0 && !self.x_output
     }
 
-    /// From the start of a row, what 42 fetches and HS do: bit 3 falls twice, and bit 4 once.
-    #[inline(always)]
-    pub(super) fn pass_row(&mut self) {
-        self.x_clocks = next_count(next_count(self.x_clocks));
-        if self.mode == 6 {
-            self.y_clocks = next_count(self.y_clocks);
-            self.y_output = false;
-            self.address = self.address.wrapping_add(32);
-        } else {
+    /// From the start of a row, what this many lines of 42 fetches and HS do. In each, bit 3 falls
+    /// twice and bit 4 once.
+    pub(super) fn pass_rows(&mut self, lines: usize) {
+        self.x_clocks = ((usize::from(self.x_clocks) + 2 * lines) % 12) as u8;
+        // Once the dividers have had a line to settle, they repeat every twelve.
+        let dozens = lines.saturating_sub(1) / 12;
+        for _ in 0..lines - 12 * dozens {
             self.set_bit_4(true);
             self.set_bit_4(false);
         }
+        let rows = 12 * dozens / usize::from(MODES[usize::from(self.mode)].1);
+        self.address = self.address.wrapping_add(32 * rows as u16);
+    }
+
+    /// From the start of a row, for how many lines it is shown. The rows after it have all of
+    /// [`Self::fastest_rows`].
+    pub(super) fn lines_left_in_row(mut self) -> usize {
+        let address = self.address;
+        let moves_on = |_: &usize| {
+            self.pass_rows(1);
+            self.address != address
+        };
+        (1..=12).find(moves_on).unwrap_or(12)
     }
 
     /// A bit that HS clears from 1 has fallen, and carries.

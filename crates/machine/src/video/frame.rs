@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::artifacts::{self, Artifacts};
 use super::geometry::{Geometry, PixelSource};
 use super::pattern::{BLACK, Colour, FINE_BLACK, FINE_BUFF};
-use super::source::LineSource;
+use super::source::{LineSource, RunSource};
 use crate::saved;
 
 type Rgb = [u8; 3];
@@ -32,17 +32,33 @@ const PALETTE: [Rgb; 14] = [
 pub(crate) struct Frame {
     rows: Vec<[Colour; Self::WIDTH]>,
     /// One for each line inside the border.
-    pub(super) sources: Vec<LineSource>,
+    sources: Vec<RunSource>,
     /// What each row was drawn from, if that was one mode throughout.
-    row_contents: Vec<Option<RowContents>>,
+    row_contents: Vec<RowContents>,
 }
 
 /// What a row that has one mode throughout is drawn from. Equal contents give equal pixels.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct RowContents {
-    pub(super) bytes: [u8; 32],
-    /// The pins, and the line within a character.
-    pub(super) mode: u16,
+    bytes: [u8; 32],
+    /// The pins in the high byte, and the line within a character in the low.
+    mode: u16,
+}
+
+impl RowContents {
+    // No character has these lines.
+    const UNKNOWN: Self = Self { bytes: [0; 32], mode: 0xFF };
+    const BORDER: u8 = 0xFE;
+
+    /// Returns whether they were different, so that the row must be drawn.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, mode: u16, bytes: &[u8; 32]) -> bool {
+        let differs = self.mode != mode || self.bytes != *bytes;
+        if differs {
+            *self = Self { bytes: *bytes, mode };
+        }
+        differs
+    }
 }
 
 /// Frames are equal if they look the same.
@@ -60,30 +76,32 @@ impl Frame {
     const LINES: usize = Geometry::VDG.inner_height;
 
     pub(crate) fn black() -> Self {
-        let sources = vec![LineSource::default(); Self::LINES];
+        let sources =
+            vec![RunSource { first: LineSource::default(), first_y: u8::MAX }; Self::LINES];
         Self {
             rows: vec![[BLACK; Self::WIDTH]; Self::HEIGHT],
             sources,
-            row_contents: vec![None; Self::HEIGHT],
+            row_contents: vec![RowContents::UNKNOWN; Self::HEIGHT],
         }
     }
 
     pub(crate) fn saved(&self) -> saved::Picture {
-        let sources = self.sources.iter().map(LineSource::saved).collect();
+        let sources = (0..Self::LINES).map(|y| self.sources[y].of_line(y).saved()).collect();
         saved::Picture { pixels: self.rows.concat(), sources }
     }
 
     pub(crate) fn from_saved(saved::Picture { pixels, sources }: saved::Picture) -> Option<Self> {
-        let sources = Vec::from_iter(sources.into_iter().map(LineSource::from_saved));
+        let sources = sources.into_iter().map(LineSource::from_saved);
+        let sources = Vec::from_iter(sources.map(|first| RunSource { first, first_y: u8::MAX }));
         let is_valid = (pixels.len(), sources.len()) == (Self::WIDTH * Self::HEIGHT, Self::LINES)
             && pixels.iter().all(|&colour| usize::from(colour) < PALETTE.len())
-            && sources.iter().all(|source| source.counter.is_plausible());
+            && sources.iter().all(|source| source.first.counter.is_plausible());
         is_valid.then(|| Self { rows: pixels.as_chunks().0.to_vec(), sources, ..Self::black() })
     }
 
     /// Takes everything before this column of this row from `newer`.
     pub(super) fn overlay(&mut self, newer: &Self, row: usize, column: usize) {
-        self.row_contents.fill(None);
+        self.row_contents.fill(RowContents::UNKNOWN);
         let pixels = row * Self::WIDTH + column;
         self.rows.as_flattened_mut()[..pixels]
             .copy_from_slice(&newer.rows.as_flattened()[..pixels]);
@@ -94,35 +112,36 @@ impl Frame {
 
     /// What a pixel inside the border showed, going by the mode as its line began.
     pub(crate) fn source(&self, x: usize, y: usize) -> Option<PixelSource> {
-        Geometry::VDG.is_inside(x, y).then(|| self.sources[y].pixel(x))
+        Geometry::VDG.is_inside(x, y).then(|| self.sources[y].of_line(y).pixel(x))
     }
 
     pub(super) fn row_mut(&mut self, y: usize) -> &mut [Colour; Self::WIDTH] {
-        self.row_contents[y] = None;
+        self.row_contents[y] = RowContents::UNKNOWN;
         &mut self.rows[y]
     }
 
     /// Makes some rows all border.
     pub(super) fn fill_rows(&mut self, rows: Range<usize>, colour: Colour) {
-        // No row has this line within a character.
-        let contents = RowContents { bytes: [colour; 32], mode: u16::MAX };
-        for y in rows {
-            if let Some(row) = self.row_if_changed(y, contents) {
-                row.fill(colour);
-            }
+        let mode = u16::from_le_bytes([RowContents::BORDER, colour]);
+        for (row, contents) in self.rows_mut(rows).filter(|(_, own)| own.mode != mode) {
+            row.fill(colour);
+            contents.mode = mode;
         }
     }
 
-    /// The row to draw these contents into, or `None` if it shows them already.
+    /// Some rows, each with what it is drawn from, which the caller must keep right.
     #[inline(always)]
-    pub(super) fn row_if_changed(
+    pub(super) fn rows_mut(
         &mut self,
-        y: usize,
-        contents: RowContents,
-    ) -> Option<&mut [Colour; Self::WIDTH]> {
-        let own = Some(&mut self.row_contents[y]).filter(|own| **own != Some(contents))?;
-        *own = Some(contents);
-        Some(&mut self.rows[y])
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = (&mut [Colour; Self::WIDTH], &mut RowContents)> {
+        self.rows[rows.clone()].iter_mut().zip(&mut self.row_contents[rows])
+    }
+
+    /// Notes the source of the first of some lines. Any but the last are whole, and have 32 bytes.
+    pub(super) fn set_sources(&mut self, lines: Range<usize>, first: LineSource) {
+        let first_y = lines.start as u8;
+        self.sources[lines].fill(RunSource { first, first_y });
     }
 
     /// Red, green, blue and an opaque alpha for each pixel, row by row from the top left.

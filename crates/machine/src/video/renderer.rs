@@ -125,7 +125,7 @@ impl Video {
 
     /// Draws up to `count` whole lines of 32 bytes in a row, and stays on the last, past its sync.
     /// Returns whether the lines are of that kind.
-    #[inline(always)]
+    #[inline(never)]
     fn draw_whole_lines(&mut self, count: u64, memory: &Memory) -> bool {
         let is_usual = ACTIVE_LINES.contains(&self.line)
             && self.vdg.is_at_start_of_32_bytes()
@@ -136,15 +136,20 @@ impl Video {
         }
         let first = usize::from(self.line - ACTIVE_LINES.start);
         let count = count.min((ACTIVE_LINES.end - self.line).into());
-        let mut source = self.line_source(memory);
-        self.vdg.draw_lines(&mut self.drawing, first..first + count as usize, || {
-            let line = source;
-            let start = source.counter.address() & source.address_mask;
-            source.counter.pass_row();
-            (line, &memory.ram().as_chunks().0[usize::from(start / 32)])
+        let lines = first..first + count as usize;
+        self.drawing.set_sources(lines.clone(), self.line_source(memory));
+        let (rows, mask) = (memory.ram().as_chunks().0, memory.ram_address_mask());
+        let (mut address, mut left) = (self.counter.address(), self.counter.lines_left_in_row());
+        let (_, row_lines) = self.counter.fastest_rows();
+        self.vdg.draw_lines(&mut self.drawing, lines, || {
+            if left == 0 {
+                (address, left) = (address.wrapping_add(32), row_lines);
+            }
+            left -= 1;
+            &rows[usize::from(address & mask) / 32]
         });
+        self.counter.pass_rows(count as usize);
         // No board stops the VDG within the picture.
-        self.counter = source.counter;
         self.line += count as u16 - 1;
         true
     }
@@ -171,7 +176,7 @@ impl Video {
         if active {
             if !self.vdg.has_fetched() {
                 let y = usize::from(self.line - ACTIVE_LINES.start);
-                self.drawing.sources[y] = self.line_source(memory);
+                self.drawing.set_sources(y..y + 1, self.line_source(memory));
             }
             let is_ram_busy = memory.sam().rate() == Rate::Fast;
             let bytes = self.vdg.fetches_due(tick);

@@ -13,6 +13,23 @@ pub(super) struct LineSource {
     pub(super) address_mask: u16,
 }
 
+/// The same, as that of the first of some whole lines of 32 bytes, and that line's number. Few
+/// are ever asked for, so the counter is run on only then.
+#[derive(Clone, Copy)]
+pub(super) struct RunSource {
+    pub(super) first: LineSource,
+    /// Any later line's number does as well, for a run of one line.
+    pub(super) first_y: u8,
+}
+
+impl RunSource {
+    pub(super) fn of_line(self, y: usize) -> LineSource {
+        let mut source = self.first;
+        source.counter.pass_rows(y.saturating_sub(self.first_y.into()));
+        source
+    }
+}
+
 impl LineSource {
     pub(super) fn pixel(mut self, x: usize) -> PixelSource {
         let width = self.pins.byte_width();

@@ -19,10 +19,9 @@
 
 use std::ops::Range;
 
-use super::frame::{Frame, RowContents};
+use super::frame::Frame;
 use super::geometry::Geometry;
 use super::pattern::{self, Colour, Pattern, Pins};
-use super::source::LineSource;
 use crate::saved;
 
 /// The tick of a line at which a picture's first column is drawn. A pixel takes two ticks.
@@ -144,29 +143,24 @@ impl Vdg {
         &mut self,
         picture: &mut Frame,
         lines: Range<usize>,
-        mut fetch: impl FnMut() -> (LineSource, &'a [u8; 32]),
+        mut fetch: impl FnMut() -> &'a [u8; 32],
     ) {
         let (pins, border) = (self.pins, [self.border(); LEFT_BORDER]);
         self.css[1] = pins.css();
-        for y in lines.clone() {
-            let (source, bytes) = fetch();
-            picture.sources[y] = source;
-            let contents = RowContents {
-                bytes: *bytes,
-                mode: u16::from_be_bytes([pins.0, self.cell_row as u8]),
-            };
-            if let Some(row) = picture.row_if_changed(Frame::TOP + y, contents) {
+        let (count, first_cell_row, mut bytes) = (lines.len(), self.cell_row, &[0; 32]);
+        let rows = picture.rows_mut(Frame::TOP + lines.start..Frame::TOP + lines.end);
+        for (cell_row, (row, contents)) in (0..12).cycle().skip(first_cell_row).zip(rows) {
+            bytes = fetch();
+            if contents.replace(u16::from_le_bytes([cell_row, pins.0]), bytes) {
+                self.cell_row = cell_row.into();
                 row[..LEFT_BORDER].copy_from_slice(&border);
                 row[LEFT_BORDER + 256..].copy_from_slice(&border);
                 self.paint(&mut row[LEFT_BORDER..][..256], bytes, 8);
             }
-            if y + 1 < lines.end {
-                self.next_cell_row();
-            } else {
-                // A later line that changes width on the way can show what is left here.
-                self.bytes.as_flattened_mut()[..32].copy_from_slice(bytes);
-            }
         }
+        self.cell_row = (first_cell_row + count - 1) % 12;
+        // A later line that changes width on the way can show what is left here.
+        self.bytes.as_flattened_mut()[..32].copy_from_slice(bytes);
     }
 
     fn next_cell_row(&mut self) {

@@ -7,10 +7,10 @@ mod tasks;
 use std::ops::{AddAssign, Range, Sub};
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Place};
+use cyclescope_machine::{Machine, Place, SkippedJump};
 
 use crate::places::{ByPlace, Places};
-use cyclescope_calls::{Link, Linked, Tracker};
+use cyclescope_calls::{Link, Linked, Tracker, UsualChange};
 use interpreter::Interpreter;
 use regions::{Pass, Watched};
 use tasks::Task;
@@ -252,6 +252,39 @@ impl Ledger {
         }
     }
 
+    /// Follows a jump to an address that is no region's start or exit, if it is of a usual kind.
+    /// Returns whether it did.
+    #[inline(always)]
+    pub(crate) fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
+        let now = Time { cycles: skipped.cycle, ticks: skipped.tick };
+        let change = self.tracker.usual_change(&self.frames, skipped.jump);
+        match change.filter(|_| !self.was_waiting && !self.is_interpreting()) {
+            None => false,
+            Some(UsualChange::None) => true,
+            Some(UsualChange::Call(link)) => {
+                self.enter_if_known((skipped.jump.to, skipped.target_key()), link, now)
+            }
+            Some(UsualChange::Return) => {
+                self.return_from_call(now);
+                true
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn enter_if_known(&mut self, (address, key): (u16, u32), link: Link, now: Time) -> bool {
+        let row = self.places.known(address, key).map_or(0, |place| self.row_of_place.get(place));
+        if row != 0 {
+            self.enter(row as usize, link, now);
+        }
+        row != 0
+    }
+
+    #[inline(never)]
+    fn return_from_call(&mut self, now: Time) {
+        self.leave(1, now, true);
+    }
+
     /// The row of the routine that is at an address now.
     #[inline]
     fn row_at(&mut self, address: u16, machine: &Machine) -> usize {
@@ -264,6 +297,7 @@ impl Ledger {
         *slot as usize
     }
 
+    #[inline(always)]
     fn enter(&mut self, index: usize, link: Link, now: Time) {
         let is_interrupt = link.is_interrupt;
         self.charge(now);
@@ -282,6 +316,7 @@ impl Ledger {
     }
 
     /// Ends the innermost calls. Those that did not return are kept out of `min` and `max`.
+    #[inline(always)]
     fn leave(&mut self, count: usize, now: Time, returned: bool) {
         for _ in 0..count {
             self.charge(now);
@@ -302,7 +337,7 @@ impl Ledger {
     }
 
     /// Adds the cost of a call, or of a pass through a region, to its row.
-    #[inline]
+    #[inline(always)]
     fn add_cost(
         &mut self,
         index: usize,
@@ -337,6 +372,7 @@ impl Ledger {
     }
 
     /// Adds the cycles up to `now` to the own cycles of the innermost call and its regions.
+    #[inline(always)]
     fn charge(&mut self, now: Time) {
         let row = self.frames.last().map_or(TOP_LEVEL, |frame| frame.row);
         let cycles = now.cycles - self.charged_to;

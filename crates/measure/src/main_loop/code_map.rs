@@ -55,8 +55,14 @@ impl CodeMap {
 
     #[inline]
     pub(super) fn owner(&self, address: u16, machine: &Machine) -> Option<u16> {
-        let instruction = self.instructions[usize::from(address)];
-        (instruction.opcode == Some(machine.peek(address))).then_some(instruction.owner)
+        let owner = self.instructions[usize::from(address)].owner;
+        self.has(address, machine.peek(address)).then_some(owner)
+    }
+
+    /// Whether the instruction at an address, which starts with this byte, is mapped.
+    #[inline(always)]
+    pub(super) fn has(&self, address: u16, opcode: u8) -> bool {
+        self.instructions[usize::from(address)].opcode == Some(opcode)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ mod code_map;
 
 use cyclescope_flow::flow_at;
 use cyclescope_m6809::{Opcode, Step};
-use cyclescope_machine::Machine;
+use cyclescope_machine::{Machine, SkippedJump};
 
 use crate::ledger::Ledger;
 use code_map::{CodeMap, Join};
@@ -67,6 +67,14 @@ impl MainLoopDetector {
             self.code.note_computed_jump(machine);
         }
         if self.code.join(pc) == Join::None { 0 } else { self.abandoned(machine, ledger) }
+    }
+
+    /// Whether [`Self::follow`] would have nothing to do for a jump to an address that is not
+    /// watched, if the jump ends a call or is no return.
+    #[inline(always)]
+    pub(crate) fn knows_target(&self, skipped: &SkippedJump) -> bool {
+        skipped.jump.step == Step::MoveStack
+            || skipped.target_byte().is_some_and(|byte| self.code.has(skipped.jump.to, byte))
     }
 
     #[cold]
