@@ -73,6 +73,7 @@ mod random_cartridges;
 mod rewrites;
 mod services;
 mod shells;
+mod skipped_steps;
 mod support;
 mod symbol_files;
 mod symbol_names;

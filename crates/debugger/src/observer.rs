@@ -7,7 +7,9 @@ use std::ops::ControlFlow;
 
 use cyclescope_expr::Expr;
 use cyclescope_m6809::{Registers, Step};
-use cyclescope_machine::{Access, BusCycle, Machine, Observer, SkippedJump, UnsupportedOperation};
+use cyclescope_machine::{
+    Access, BusCycle, Machine, Observer, Revision, SkippedJump, UnsupportedOperation,
+};
 use cyclescope_measure::Counter;
 
 use crate::moment::{MachineState, Tracking, is_met};
@@ -49,6 +51,7 @@ pub(crate) struct Filter {
     /// The bits of the events that it selects at any address.
     events: u8,
     selects_every_step: bool,
+    revision: Revision,
 }
 
 impl Default for Filter {
@@ -70,6 +73,7 @@ impl Filter {
             entry_cycle,
             events: 0,
             selects_every_step: false,
+            revision: Revision::default(),
         };
         for &(address, condition) in conditions {
             let index = usize::from(address - first_condition);
@@ -90,6 +94,7 @@ impl Filter {
     pub(crate) fn add(&mut self, tap: Event, addresses: impl IntoIterator<Item = u16>) {
         addresses.into_iter().for_each(|address| self.taps[usize::from(address)] |= tap.bit());
         self.events |= tap.bit();
+        self.revision = Revision::unique();
     }
 
     pub(crate) fn add_every_step(&mut self) {
@@ -100,8 +105,7 @@ impl Filter {
     /// Whether it selects an event at any of `count` addresses from this one.
     #[inline(always)]
     fn has_any(&self, tap: Event, address: u16, count: u8) -> bool {
-        self.events & tap.bit() != 0
-            && (0..count).any(|offset| self.has(tap, address.wrapping_add(offset.into())))
+        (0..count).any(|offset| self.has(tap, address.wrapping_add(offset.into())))
     }
 
     #[inline(always)]
@@ -281,6 +285,16 @@ impl Observer for RunObserver<'_> {
     }
 
     #[inline(always)]
+    fn arrivals_revision(&self) -> Revision {
+        self.filter.revision.and(self.counter().map(Counter::arrivals_revision).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn needs_any_data(&self) -> bool {
+        self.filter.events & !(Event::Arrival.bit() | Event::ArrivalIf.bit()) != 0
+    }
+
+    #[inline(always)]
     fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
         let counter = self.records.as_mut().and_then(|own| own.counter.as_mut());
         skipped.jump.to != skipped.from
@@ -290,7 +304,7 @@ impl Observer for RunObserver<'_> {
                 .takes_jump(skipped, || counter.is_none_or(|own| own.takes_jump(skipped)))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn needs_data(&self, access: Access, address: u16, in_ram: Option<u32>, count: u8) -> bool {
         self.filter.has_any(Event::Bus(access), address, count)
             || in_ram.is_some_and(|at| self.filter.has_any(Event::RamWrite, folded(at), count))

@@ -97,7 +97,6 @@ macro_rules! for_each_byte {
         }
     };
 }
-pub(crate) use for_each_byte;
 
 impl Cpu {
     /// A running CPU with these registers. It ignores NMI until the program loads S.

@@ -60,7 +60,7 @@ pub use bus::{Bus, InterruptLines};
 pub use chip::{Chip, Timing, md};
 pub use cost::Cost;
 pub use cpu::{Cpu, Step};
-pub use decoded::{CycleUses, Decoded, DecodedCpu, Jump, PlainMemory, Spill, WINDOW};
+pub use decoded::{CycleUses, Decoded, DecodedCpu, Jump, PlainMemory, WINDOW};
 pub use effects::Effects;
 pub use instruction::{Flow, IndexForm, Indexed, Instruction, Operand};
 pub use opcode::{Mode, Opcode};

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::mmu::Mmu;
+
 /// The addresses of a machine at one moment. It holds until a [`MapRegister`] is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,6 +12,15 @@ pub struct AddressMap {
     pub areas: Vec<Area>,
     /// The registers that change the areas, or the bytes in them.
     pub registers: Vec<MapRegister>,
+}
+
+/// Two of a machine's are equal only if the same bytes answer at each address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MapKey {
+    pub(crate) sam: u16,
+    pub(crate) rom_half: usize,
+    pub(crate) bank: u8,
+    pub(crate) mmu: Option<Mmu>,
 }
 
 /// A run of addresses that one thing answers.

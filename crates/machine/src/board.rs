@@ -131,7 +131,7 @@ impl Board {
             self.draw_before_write(index);
             self.memory.store(index, data);
         }
-        address >= 0x8000 && self.memory.fitted().bytes() < 0x1_0000 && self.memory.is_ram(address)
+        address >= 0x8000 && self.memory.lacks_mapped_ram() && self.memory.is_ram(address)
     }
 
     #[inline(always)]

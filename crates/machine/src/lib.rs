@@ -55,7 +55,7 @@ mod storage;
 mod unsupported;
 mod video;
 
-pub use address_map::{AddressMap, Area, AreaKind, MapRegister, Selection};
+pub use address_map::{AddressMap, Area, AreaKind, MapKey, MapRegister, Selection};
 pub use config::{Config, ConfigError};
 pub use controls::{Input, Joystick};
 pub use gime::{GimeMode, GimeRegisters, Monitor};
@@ -63,7 +63,7 @@ pub use key::Key;
 pub use machine::Machine;
 pub use mmu::FIRST_USUAL_BLOCK;
 pub use model::{Model, Ram};
-pub use observer::{Access, BusCycle, Observer, SkippedJump};
+pub use observer::{Access, BusCycle, Observer, Revision, SkippedJump};
 pub use pia::PiaSide;
 pub use picture::Picture;
 pub use place::Place;

@@ -6,8 +6,8 @@ use crate::board::Board;
 use crate::gime::Gime;
 use crate::{
     AddressMap, Beam, Config, ConfigError, Disk, FileRequest, GimeMode, GimeRegisters, Input,
-    Model, Monitor, PiaSide, Picture, PixelSource, Place, Ram, Sam, Tape, UnsupportedOperation,
-    VideoMode,
+    MapKey, Model, Monitor, PiaSide, Picture, PixelSource, Place, Ram, Sam, Tape,
+    UnsupportedOperation, VideoMode,
 };
 
 /// A computer. A clone runs on exactly as the original would.
@@ -137,6 +137,11 @@ impl Machine {
     /// What answers at each address now.
     pub fn address_map(&self) -> AddressMap {
         self.board.memory.address_map()
+    }
+
+    /// Stands for that map, and is much quicker to get.
+    pub fn map_key(&self) -> MapKey {
+        self.board.memory.map_key()
     }
 
     /// What the CPU sees at an address now.

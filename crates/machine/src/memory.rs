@@ -39,7 +39,7 @@ pub(crate) struct Memory {
     map: Box<PageMap>,
     /// The map as it would be with the SAM's TY bit changed, if that is known.
     map_of_other_type: Option<Box<PageMap>>,
-    /// A cycle at a position below this needs no timing: none does at the address-dependent rate.
+    /// A cycle at a position below this is plain. None is at the address-dependent rate.
     plain_end: usize,
     /// The position of what an internal cycle reads.
     position_of_ffff: usize,
@@ -60,6 +60,7 @@ pub(crate) struct Memory {
 /// The memory, as the fast path borrows it.
 pub(crate) struct Parts<'a> {
     pub(crate) map: &'a PageMap,
+    pub(crate) map_of_other_type: Option<&'a PageMap>,
     pub(crate) cache: &'a mut CodeCache,
     /// They end where a window would start in the RAM that is not fitted.
     pub(crate) bytes: &'a mut [u8],
@@ -145,7 +146,14 @@ impl Memory {
     pub(crate) fn parts(&mut self) -> Parts<'_> {
         let end = self.bytes.len().saturating_sub(END - UNFITTED - (WINDOW - 1));
         let (map, ram_size) = (&*self.map, self.ram_size);
-        Parts { map, cache: &mut self.cache, bytes: &mut self.bytes[..end], ram_size }
+        let map_of_other_type = self.map_of_other_type.as_deref();
+        Parts {
+            map,
+            map_of_other_type,
+            cache: &mut self.cache,
+            bytes: &mut self.bytes[..end],
+            ram_size,
+        }
     }
 
     /// The byte, if reading it takes a plain cycle and does nothing else.
@@ -245,12 +253,20 @@ impl Memory {
 
     pub(crate) fn set_sam(&mut self, sam: Sam) {
         let old = std::mem::replace(&mut self.sam, sam);
-        self.plain_end = if sam.rate() == Rate::AddressDependent { 0 } else { self.bytes.len() };
+        let is_plain = sam.rate() != Rate::AddressDependent && !self.lacks_mapped_ram();
+        self.plain_end = if is_plain { self.bytes.len() } else { 0 };
         if !old.places_ram_like(sam) {
             self.map_pages();
         } else if old.all_ram() != sam.all_ram() {
             self.change_map_type();
         }
+    }
+
+    /// Whether the SAM maps 64K of RAM in a machine that has less. Each write above 32K is then
+    /// reported, so none is plain.
+    #[inline]
+    pub(crate) fn lacks_mapped_ram(&self) -> bool {
+        self.sam.all_ram() && self.fitted.bytes() < 0x1_0000
     }
 
     pub(crate) fn mmu(&self) -> Option<Mmu> {

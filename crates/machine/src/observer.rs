@@ -1,6 +1,7 @@
 //! Watching a run: its steps, and if need be its bus cycles.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cyclescope_m6809::{Bus, InterruptLines, Jump, Step};
 
@@ -45,7 +46,7 @@ pub trait Observer {
 
     /// Whether the machine may now leave out [`Self::after_step`] and [`Self::on_cycle`] for steps
     /// that the methods below do not ask for. It then runs several times as fast. A step
-    /// that touches a device, that is not an instruction or that ends a run is never skipped.
+    /// that is not an instruction, or that ends a run, is never skipped.
     #[inline(always)]
     fn may_skip_steps(&self) -> bool {
         Self::SKIPS_STEPS
@@ -57,11 +58,23 @@ pub trait Observer {
         false
     }
 
+    /// It must change whenever [`Self::needs_arrival`] becomes true for an address.
+    #[inline(always)]
+    fn arrivals_revision(&self) -> Revision {
+        Revision::default()
+    }
+
     /// Offers it a step that is not [`Step::Plain`], or a plain one that crosses a multiple of
     /// $1000. If it returns true the step is skipped. Otherwise it is told of it as usual.
     #[inline(always)]
     fn takes_jump(&mut self, _jump: &SkippedJump) -> bool {
         true
+    }
+
+    /// Whether [`Self::needs_data`] is true for any address. It is asked only if it sees the bus.
+    #[inline(always)]
+    fn needs_any_data(&self) -> bool {
+        false
     }
 
     /// Whether it must be told of a step that reads or writes `count` bytes of data from an address
@@ -71,7 +84,8 @@ pub trait Observer {
         false
     }
 
-    /// Called as a skipped step writes `count` bytes from an address on.
+    /// Called as a skipped step writes `count` bytes from an address on. If that is not RAM's, it
+    /// stands for the physical address too.
     #[inline(always)]
     fn on_skipped_write(&mut self, _address: u16, _ram_address: u32, _count: u8) {}
 
@@ -83,6 +97,31 @@ pub trait Observer {
 
 impl Observer for () {
     const SKIPS_STEPS: bool = true;
+}
+
+/// Stands for a set of addresses, so that a machine can tell cheaply when the set has changed. The
+/// default is that of the empty set.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Revision {
+    /// One that no other set has.
+    pub fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0x2_0000);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// That of one address.
+    #[inline]
+    pub fn of_address(address: u16) -> Self {
+        Self(0x1_0000 + u64::from(address))
+    }
+
+    /// That of two sets together.
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(other.0))
+    }
 }
 
 /// A jump that may be skipped, with what can be known of it quickly.

@@ -12,6 +12,7 @@
 //! Nothing here is ticked. Each side knows when its next active edge is due, and takes it when
 //! the CPU looks or when the edge would interrupt.
 
+use crate::addresses::PIA0;
 use crate::controls::Controls;
 use crate::gime::Timetable;
 use crate::interrupt_line::InterruptLine;
@@ -182,6 +183,18 @@ impl Peripherals {
         }
     }
 
+    /// What $FF01 or $FF03 reads from now until `tick`, unless an edge would change it. Programs
+    /// wait for the beam by reading these, which has no effect.
+    #[inline(always)]
+    pub(crate) fn steady_sync_control(&self, address: u16, tick: u64) -> Option<u8> {
+        let side = usize::from(address >> 1 & 1);
+        let mut after_edge = self.ports[side];
+        after_edge.c1_edge();
+        let control = self.ports[side].control;
+        let is_steady = self.edge_due[side] > tick || after_edge.control == control;
+        (address & !2 == PIA0 + 1 && is_steady).then_some(control)
+    }
+
     pub(crate) fn side(&self, side: usize, now: u64) -> PiaSide {
         let port @ Port { control, direction, latch: output, .. } = self.port_at(side, now);
         PiaSide { control, direction, output, data: self.data(side, now), c2: port.c2() }
@@ -211,22 +224,26 @@ impl Peripherals {
             return (self.peek(address, now), false);
         }
         self.catch_up(now);
-        let data = self.peek(address, now);
+        let (data, before) = (self.peek(address, now), self.ports[side]);
         self.ports[side].clear_flags();
         if side % 2 == 0 {
             self.ports[side].strobe();
         }
-        self.drive_outputs(side, now, now);
-        (data, true)
+        let has_changed = !self.ports[side].signals_like(before);
+        if has_changed {
+            self.drive_outputs(side, now, now);
+        }
+        (data, has_changed)
     }
 
-    pub(crate) fn write(&mut self, address: u16, data: u8, now: u64) {
+    /// Returns whether that can affect interrupts.
+    pub(crate) fn write(&mut self, address: u16, data: u8, now: u64) -> bool {
         if self.is_acia(address) {
-            return;
+            return false;
         }
         self.catch_up(now);
         let (side, control) = decode(address);
-        let port = &mut self.ports[side];
+        let (before, port) = (self.ports[side], &mut self.ports[side]);
         if control {
             port.write_control(data);
             self.schedule_edge(side, now);
@@ -239,6 +256,7 @@ impl Peripherals {
             port.direction = data;
         }
         self.drive_outputs(side, now, now);
+        control || !self.ports[side].signals_like(before)
     }
 
     /// Takes over the GIME's new timetable. The edges that are due must have been taken.

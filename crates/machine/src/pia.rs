@@ -111,9 +111,15 @@ impl Port {
     }
 
     /// An active edge on C1 sets the flag, whether or not its interrupt is enabled.
+    #[inline]
     pub(crate) fn c1_edge(&mut self) {
         self.control |= C1_FLAG;
         self.awaiting_handshake = false;
+    }
+
+    /// Whether its interrupt and C2 are as another's, now and after any edge.
+    pub(crate) fn signals_like(self, other: Self) -> bool {
+        (self.control, self.awaiting_handshake) == (other.control, other.awaiting_handshake)
     }
 
     /// Only reading the data register does this.

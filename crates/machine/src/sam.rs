@@ -32,6 +32,10 @@ impl Sam {
     pub(crate) const MAPPING_ADDRESSES: [u16; 8] =
         [0xFFD4, 0xFFD5, 0xFFDA, 0xFFDB, 0xFFDC, 0xFFDD, 0xFFDE, 0xFFDF];
 
+    /// Those four bits.
+    pub(crate) const MAPPING_BITS: u16 = 0xE400;
+    const MAP_TYPE: u16 = 0x8000;
+
     /// The register after a write to `address`, in $FFC0-$FFDF.
     pub(crate) fn after_write(self, address: u16) -> Self {
         let bit = 1 << ((address >> 1) & 15);
@@ -88,16 +92,16 @@ impl Sam {
 
     /// TY: RAM replaces the ROMs.
     pub fn all_ram(self) -> bool {
-        self.0 & 0x8000 != 0
+        self.0 & Self::MAP_TYPE != 0
     }
 
     /// Whether the two have the same P1, M0 and M1.
     pub(crate) fn places_ram_like(self, other: Self) -> bool {
-        (self.0 ^ other.0) & 0x6400 == 0
+        (self.0 ^ other.0) & Self::MAPPING_BITS & !Self::MAP_TYPE == 0
     }
 
     /// Whether the two differ in TY at the most, which neither video nor the clock depends on.
     pub(crate) fn is_alike_but_for_map_type(self, other: Self) -> bool {
-        (self.0 ^ other.0) & 0x7FFF == 0
+        (self.0 ^ other.0) & !Self::MAP_TYPE == 0
     }
 }

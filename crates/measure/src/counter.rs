@@ -1,7 +1,7 @@
 //! Counting and profiling a session that the caller steps itself.
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Observer, Place, SkippedJump};
+use cyclescope_machine::{Machine, Observer, Place, Revision, SkippedJump};
 use cyclescope_runner::Session;
 
 use crate::profiler::Profiler;
@@ -34,6 +34,12 @@ impl Counter {
     #[inline(always)]
     pub fn needs_arrival(&self, pc: u16) -> bool {
         self.profiler.as_ref().is_some_and(|profiler| profiler.needs_arrival(pc))
+    }
+
+    /// As [`Observer::arrivals_revision`].
+    #[inline(always)]
+    pub fn arrivals_revision(&self) -> Revision {
+        self.profiler.as_ref().map(Profiler::arrivals_revision).unwrap_or_default()
     }
 
     /// As [`Observer::takes_jump`].

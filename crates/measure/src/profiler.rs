@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use cyclescope_image::Region;
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Observer, Place, SkippedJump};
+use cyclescope_machine::{Machine, Observer, Place, Revision, SkippedJump};
 use cyclescope_runner::Session;
 
 use crate::Plan;
@@ -18,6 +18,7 @@ pub(crate) struct Profiler {
     main_loop: MainLoopDetector,
     /// The addresses at which even a plain step must be followed, such as the start of a region.
     watched: Box<[bool; 0x1_0000]>,
+    revision: Revision,
     recorder: Option<Box<Recorder>>,
 }
 
@@ -54,7 +55,7 @@ impl Profiler {
         if let Some(recorder) = &mut recorder {
             recorder.start(machine, &mut ledger);
         }
-        Self { ledger, main_loop, watched, recorder }
+        Self { ledger, main_loop, watched, revision: Revision::unique(), recorder }
     }
 
     pub(crate) fn totals(&self) -> Totals {
@@ -85,7 +86,9 @@ impl Profiler {
                 self.ledger.abandon(abandoned, machine, now);
             }
         }
-        self.main_loop.watch_new_joins(&mut self.watched);
+        if self.main_loop.watch_new_joins(&mut self.watched) {
+            self.revision = Revision::unique();
+        }
         self.ledger.follow_regions(machine, now);
         if let Some(recorder) = &mut self.recorder {
             recorder.record(step, machine, now, &mut self.ledger);
@@ -114,6 +117,11 @@ impl Observer for Profiler {
     #[inline(always)]
     fn needs_arrival(&self, pc: u16) -> bool {
         self.watched[usize::from(pc)]
+    }
+
+    #[inline(always)]
+    fn arrivals_revision(&self) -> Revision {
+        self.revision
     }
 
     #[inline(always)]

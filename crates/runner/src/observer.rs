@@ -4,7 +4,9 @@
 use std::ops::ControlFlow;
 
 use cyclescope_m6809::Step;
-use cyclescope_machine::{Access, BusCycle, Machine, Observer, SkippedJump, UnsupportedOperation};
+use cyclescope_machine::{
+    Access, BusCycle, Machine, Observer, Revision, SkippedJump, UnsupportedOperation,
+};
 
 use crate::Need;
 use crate::missing_features::MissingFeatureDetector;
@@ -134,6 +136,17 @@ impl<O: Observer> Observer for SessionObserver<'_, O> {
     #[inline(always)]
     fn needs_arrival(&self, pc: u16) -> bool {
         u32::from(pc) == self.breakpoint || self.inner.needs_arrival(pc)
+    }
+
+    #[inline(always)]
+    fn arrivals_revision(&self) -> Revision {
+        let own = u16::try_from(self.breakpoint).map(Revision::of_address);
+        self.inner.arrivals_revision().and(own.unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn needs_any_data(&self) -> bool {
+        self.inner.needs_any_data()
     }
 
     /// The watched addresses start at a multiple of $1000, so no other step can enter them.

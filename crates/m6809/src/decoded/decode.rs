@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::CycleUses;
-use super::kind::{Addressing, Kind};
+use super::kind::{Addressing, KINDS, Kind};
 use crate::{IndexForm, Indexed, Instruction, Mode, Operand, Operation, Register, Timing};
 
 /// The CPU reads up to this many bytes past an instruction, and throws them away.
@@ -20,8 +20,8 @@ pub(super) enum Base {
     S,
     /// DP, as the high byte of an address.
     Page,
-    D,
     A,
+    D,
     B,
 }
 
@@ -52,7 +52,7 @@ pub struct Decoded {
 
 impl Base {
     const ALL: [Self; 9] =
-        [Self::Zero, Self::X, Self::Y, Self::U, Self::S, Self::Page, Self::D, Self::A, Self::B];
+        [Self::Zero, Self::X, Self::Y, Self::U, Self::S, Self::Page, Self::A, Self::D, Self::B];
 
     #[inline(always)]
     pub(super) const fn of(register: Register) -> Option<Self> {
@@ -107,6 +107,23 @@ impl Decoded {
             own.detail |= uses.count - uses.count_if_not_taken;
         }
         Some((own, uses))
+    }
+
+    /// The number of the code that runs it.
+    #[inline(always)]
+    pub fn kind(&self) -> u8 {
+        self.kind
+    }
+
+    /// Where it may go from an address without asking [`PlainMemory::jump`](super::PlainMemory).
+    pub fn successors(&self, address: u16) -> impl Iterator<Item = u16> + use<> {
+        let kind = KINDS[usize::from(self.kind)];
+        let goes_on = !matches!(
+            kind,
+            Kind::None | Kind::Operation(Operation::Jmp | Operation::Jsr | Operation::Rts, _)
+        );
+        let next = goes_on.then(|| address.wrapping_add(self.length.into()));
+        next.into_iter().chain(matches!(kind, Kind::NearBranch(_)).then_some(self.operand))
     }
 
     /// Whether it is the default one.

@@ -2,10 +2,9 @@
 //! nothing until it has it.
 
 use super::decode::{Base, Decoded, form};
-use super::flags::{Flags, OtherFlags};
+use super::flags::Flags;
 use super::kind::{Addressing, KINDS, Kind};
 use crate::alu::Alu;
-use crate::cpu::for_each_byte;
 use crate::stack::{for_each_bit, list, order};
 use crate::{Cpu, Flag, Operation, Register, Registers, Step, Unary};
 
@@ -32,17 +31,20 @@ pub trait PlainMemory {
     /// An array that starts with the `count` bytes from an address.
     fn read(&mut self, address: u16, count: u8) -> Option<&[u8; WINDOW]>;
 
-    /// The same, to write them. With `reads_next`, the byte after them is read first.
+    /// One byte. It may come from a device, if reading it has no effect.
+    fn read_byte(&mut self, address: u16) -> Option<u8>;
+
+    /// An array that starts with the `count` bytes from an address, to write them. With `reads_next`, the byte after them is read first.
     fn write(&mut self, address: u16, count: u8, reads_next: bool) -> Option<&mut [u8; WINDOW]>;
+
+    /// Writes to a register that ignores the data, and that has no effect when it is read.
+    fn strobe(&mut self, address: u16) -> Option<()>;
 
     /// Allows a read whose byte is thrown away, and which is not in the instruction's own stretch.
     fn probe(&mut self, address: u16) -> Option<()>;
 
     /// Allows an indirect operand.
     fn indirect(&mut self) -> Option<()>;
-
-    /// Allows a branch to be taken, within its own stretch of code.
-    fn branch(&mut self, to: u16) -> Option<()>;
 
     /// Allows a jump. It is the last thing that an instruction asks for.
     fn jump(&mut self, jump: Jump) -> Option<()>;
@@ -57,62 +59,46 @@ pub trait PlainMemory {
     fn not_taken(&mut self, saved_cycles: u8);
 }
 
-/// A running CPU's registers, in the form in which they are quickest to use.
-pub struct DecodedCpu<'a> {
-    pc: u16,
-    a: u8,
-    b: u8,
-    flags: Flags<'a>,
-    /// By [`Base`].
-    bases: &'a mut [u16; 9],
-    has_loaded_s: &'a mut bool,
-}
-
-/// The part of a [`DecodedCpu`] that is best kept in the host's memory. The compiler can then keep
-/// the rest in the host's registers.
-#[derive(Default)]
-pub struct Spill {
-    bases: [u16; 9],
-    flags: OtherFlags,
+/// A running CPU's registers but for PC, in the form in which they are quickest to use.
+pub struct DecodedCpu {
+    /// By [`Base`]. A and B are in low bytes, and D's own is not used.
+    words: [u32; 9],
+    flags: Flags,
     has_loaded_s: bool,
 }
 
-impl<'a> DecodedCpu<'a> {
-    /// Takes over from a CPU that [is running](Cpu::is_running).
+impl DecodedCpu {
+    /// Takes over from a CPU that [is running](Cpu::is_running). The caller keeps PC.
     #[inline(always)]
-    pub fn new(cpu: &Cpu, spill: &'a mut Spill) -> Self {
-        let Registers { a, b, dp, cc, x, y, u, s, pc, .. } = cpu.registers;
-        let Spill { bases, flags, has_loaded_s } = spill;
-        (*bases, *has_loaded_s) = ([0, x, y, u, s, u16::from(dp) << 8, 0, 0, 0], cpu.nmi_armed);
-        Self { pc, a, b, flags: Flags::new(cc, flags), bases, has_loaded_s }
+    pub fn new(cpu: &Cpu) -> Self {
+        let Registers { a, b, dp, cc, x, y, u, s, .. } = cpu.registers;
+        let words = [0, x, y, u, s, u16::from(dp) << 8, a.into(), 0, b.into()].map(u32::from);
+        Self { words, flags: Flags::new(cc), has_loaded_s: cpu.nmi_armed }
     }
 
     /// Hands back to that CPU.
     #[inline(always)]
-    pub fn finish(self, cpu: &mut Cpu) {
-        let (registers, [_, x, y, u, s, page, ..]) = (&mut cpu.registers, *self.bases);
+    pub fn finish(&self, cpu: &mut Cpu, pc: u16) {
+        let (registers, [_, x, y, u, s, page, a, _, b]) =
+            (&mut cpu.registers, self.words.map(|word| word as u16));
         (registers.x, registers.y, registers.u, registers.s) = (x, y, u, s);
-        (registers.a, registers.b, registers.dp) = (self.a, self.b, (page >> 8) as u8);
-        (registers.cc, registers.pc) = (self.flags.cc(), self.pc);
-        cpu.nmi_armed = *self.has_loaded_s;
+        (registers.a, registers.b, registers.dp) = (a as u8, b as u8, (page >> 8) as u8);
+        (registers.cc, registers.pc) = (self.flags.cc(), pc);
+        cpu.nmi_armed = self.has_loaded_s;
     }
 
-    /// The address of the next instruction.
+    /// Runs the instruction at `pc`, whose [kind](Decoded::kind) must be `KIND`. Returns the new PC,
+    /// or `None` with nothing changed.
     #[inline(always)]
-    pub fn pc(&self) -> u16 {
-        self.pc
-    }
-
-    /// Runs the instruction at PC. Returns `None`, with nothing changed, if it cannot.
-    #[inline(always)]
-    pub fn execute(&mut self, decoded: &Decoded, memory: &mut impl PlainMemory) -> Option<()> {
-        self.pc = for_each_byte!(decoded.kind, NUMBER => {
-            const KIND: Kind = KINDS[NUMBER as usize];
-            let length = if let Some(length) = const { KIND.length() } { length } else { decoded.length };
-            let next = self.pc.wrapping_add(length.into());
-            self.execute_kind(KIND, decoded, next, memory)?
-        });
-        Some(())
+    pub fn execute<const KIND: u8>(
+        &mut self,
+        decoded: &Decoded,
+        pc: u16,
+        memory: &mut impl PlainMemory,
+    ) -> Option<u16> {
+        let length = const { KINDS[KIND as usize].length() }.unwrap_or(decoded.length);
+        let next = pc.wrapping_add(length.into());
+        self.execute_kind(const { KINDS[KIND as usize] }, decoded, next, memory)
     }
 
     /// `next` is the address after the instruction. Returns the new PC.
@@ -130,7 +116,7 @@ impl<'a> DecodedCpu<'a> {
             Kind::None => return None,
             Kind::Operation(operation, addressing) => (operation, addressing),
             Kind::NearBranch(code) if self.flags.is_branch_taken(code) => {
-                return memory.branch(decoded.operand).map(|()| decoded.operand);
+                return Some(decoded.operand);
             }
             Kind::NearBranch(_) => return Some(next),
             Kind::FarBranch if self.flags.is_branch_taken(decoded.detail >> 4) => {
@@ -144,7 +130,7 @@ impl<'a> DecodedCpu<'a> {
         if matches!(addressing, Addressing::Immediate) {
             return self.execute_immediate(operation, decoded, next, memory);
         }
-        let (base, old_s) = (self.bases[decoded.base as usize], self.get(Base::S));
+        let (base, old_s) = (self.words[decoded.base as usize] as u16, self.get(Base::S));
         let mut address = base.wrapping_add(decoded.operand);
         if matches!(addressing, Addressing::General) && decoded.detail != 0 {
             address = self.general_address(address, decoded.detail, memory)?;
@@ -153,11 +139,12 @@ impl<'a> DecodedCpu<'a> {
         let moves = matches!(addressing, Addressing::Step)
             || (matches!(addressing, Addressing::General) && decoded.step != 0);
         if moves {
-            self.bases[decoded.base as usize] = base.wrapping_add_signed(decoded.step.into());
+            self.words[decoded.base as usize] =
+                u32::from(base.wrapping_add_signed(decoded.step.into()));
         }
         let next = self.execute_at(operation, address, [next, old_s], memory);
         if moves && next.is_none() {
-            self.bases[decoded.base as usize] = base;
+            self.words[decoded.base as usize] = u32::from(base);
         }
         next
     }
@@ -165,7 +152,7 @@ impl<'a> DecodedCpu<'a> {
     #[inline(always)]
     fn general_address(&self, base: u16, detail: u8, memory: &mut impl PlainMemory) -> Option<u16> {
         let has = |bit: u8| detail & bit != 0;
-        let byte = if has(form::PLUS_A) { self.a } else { self.b };
+        let byte = self.get(if has(form::PLUS_A) { Base::A } else { Base::B }) as u8;
         let address = if has(form::PLUS_A | form::PLUS_B) {
             base.wrapping_add_signed(byte.cast_signed().into())
         } else {
@@ -187,16 +174,20 @@ impl<'a> DecodedCpu<'a> {
         memory: &mut impl PlainMemory,
     ) -> Option<u16> {
         match operation {
-            Operation::Binary(..) => self.compute(operation, memory.read(address, 1)?[0].into()),
-            Operation::OnMemory(Unary::Tst) => _ = self.flags.test8(memory.read(address, 1)?[0]),
+            Operation::Binary(..) => self.compute(operation, memory.read_byte(address)?.into()),
+            Operation::OnMemory(Unary::Tst) => _ = self.flags.test8(memory.read_byte(address)?),
+            Operation::OnMemory(Unary::Clr) => {
+                store_byte(memory, address, 0)?;
+                self.flags.unary(Unary::Clr, 0);
+            }
             Operation::OnMemory(function) => {
                 memory.read(address, 1)?;
                 let byte = &mut memory.write(address, 1, false)?[0];
                 *byte = self.flags.unary(function, *byte);
             }
             Operation::Store8(accumulator) => {
-                let byte = &mut memory.write(address, 1, false)?[0];
-                *byte = self.flags.test8(self.register(accumulator) as u8);
+                store_byte(memory, address, self.register(accumulator) as u8)?;
+                self.flags.test8(self.register(accumulator) as u8);
             }
             Operation::Store16(register) => {
                 let bytes = &mut memory.write(address, 2, false)?[..2];
@@ -269,7 +260,7 @@ impl<'a> DecodedCpu<'a> {
                 let values = [self.get(first), self.get(second)];
                 if matches!(operation, Operation::Tfr) && second == Base::S {
                     self.jump(Step::LoadStack, [next, next], values[0], memory)?;
-                    *self.has_loaded_s = true;
+                    self.has_loaded_s = true;
                 }
                 self.set(second, values[0]);
                 if matches!(operation, Operation::Exg) {
@@ -280,13 +271,22 @@ impl<'a> DecodedCpu<'a> {
                 if !(operand as u8) & (Flag::I as u8 | Flag::F as u8) != 0 {
                     memory.unmask()?;
                 }
-                self.flags.set_cc(self.flags.cc() & operand as u8);
+                self.flags = Flags::new(self.flags.cc() & operand as u8);
             }
-            Operation::OrCc => self.flags.set_cc(self.flags.cc() | operand as u8),
-            Operation::Abx => self.set(Base::X, self.get(Base::X).wrapping_add(self.b.into())),
-            Operation::Daa => self.a = self.flags.decimal_adjust(self.a),
-            Operation::Mul => [self.a, self.b] = self.flags.multiply(self.a, self.b).to_be_bytes(),
-            Operation::Sex => [self.a, self.b] = self.flags.sign_extend(self.b).to_be_bytes(),
+            Operation::OrCc => self.flags = Flags::new(self.flags.cc() | operand as u8),
+            Operation::Abx => self.set(Base::X, self.get(Base::X).wrapping_add(self.get(Base::B))),
+            Operation::Daa => {
+                let adjusted = self.flags.decimal_adjust(self.get(Base::A) as u8);
+                self.set(Base::A, adjusted.into());
+            }
+            Operation::Mul => {
+                let product = self.flags.multiply(self.get(Base::A) as u8, self.get(Base::B) as u8);
+                self.set(Base::D, product);
+            }
+            Operation::Sex => {
+                let extended = self.flags.sign_extend(self.get(Base::B) as u8);
+                self.set(Base::D, extended);
+            }
             Operation::Nop => {}
             _ => {
                 if matches!(operation, Operation::Load16(Register::S)) {
@@ -368,7 +368,7 @@ impl<'a> DecodedCpu<'a> {
             }
         });
         debug_assert_eq!(at, usize::from(count));
-        self.bases[base_of(stack) as usize] = pointer;
+        self.words[base_of(stack) as usize] = u32::from(pointer);
         Some(())
     }
 
@@ -398,7 +398,7 @@ impl<'a> DecodedCpu<'a> {
         for_each_bit!(bit in 0 1 2 3 4 5 6 => {
             if postbyte & (1 << bit) != 0 {
                 match order(stack)[bit] {
-                    Register::Cc => self.flags.set_cc(bytes[at]),
+                    Register::Cc => self.flags = Flags::new(bytes[at]),
                     wide if wide.is_wide() => {
                         self.load(wide, u16::from_be_bytes([bytes[at], bytes[at + 1]]));
                     }
@@ -408,7 +408,7 @@ impl<'a> DecodedCpu<'a> {
             }
         });
         debug_assert!(at <= usize::from(count));
-        self.bases[base_of(stack) as usize] = moved;
+        self.words[base_of(stack) as usize] = u32::from(moved);
         Some(next)
     }
 
@@ -421,7 +421,7 @@ impl<'a> DecodedCpu<'a> {
     #[inline(always)]
     fn load(&mut self, register: Register, value: u16) {
         if register == Register::S {
-            *self.has_loaded_s = true;
+            self.has_loaded_s = true;
         }
         self.set(base_of(register), value);
     }
@@ -429,22 +429,21 @@ impl<'a> DecodedCpu<'a> {
     #[inline(always)]
     fn get(&self, register: Base) -> u16 {
         match register {
-            Base::D => u16::from(self.a) << 8 | u16::from(self.b),
-            Base::A => self.a.into(),
-            Base::B => self.b.into(),
-            Base::Page => self.bases[register as usize] >> 8,
-            _ => self.bases[register as usize],
+            Base::D => (self.words[Base::A as usize] << 8 | self.words[Base::B as usize]) as u16,
+            Base::Page => (self.words[register as usize] >> 8) as u16,
+            _ => self.words[register as usize] as u16,
         }
     }
 
     #[inline(always)]
     fn set(&mut self, register: Base, value: u16) {
         match register {
-            Base::D => (self.a, self.b) = ((value >> 8) as u8, value as u8),
-            Base::A => self.a = value as u8,
-            Base::B => self.b = value as u8,
-            Base::Page => self.bases[register as usize] = value << 8,
-            _ => self.bases[register as usize] = value,
+            Base::D => {
+                self.words[Base::A as usize] = u32::from(value >> 8);
+                self.words[Base::B as usize] = u32::from(value & 0xFF);
+            }
+            Base::Page => self.words[register as usize] = u32::from(value << 8),
+            _ => self.words[register as usize] = u32::from(value),
         }
     }
 }
@@ -452,6 +451,15 @@ impl<'a> DecodedCpu<'a> {
 #[inline(always)]
 fn base_of(register: Register) -> Base {
     Base::of(register).unwrap_or_default()
+}
+
+#[inline(always)]
+fn store_byte(memory: &mut impl PlainMemory, address: u16, data: u8) -> Option<()> {
+    match memory.write(address, 1, false) {
+        Some(bytes) => bytes[0] = data,
+        None => memory.strobe(address)?,
+    }
+    Some(())
 }
 
 #[inline(always)]

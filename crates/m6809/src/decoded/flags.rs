@@ -6,14 +6,9 @@ use crate::alu::Alu;
 const NEGATIVE: u32 = 1 << 31;
 const NOT_ZERO: u32 = 0xFFFF;
 
-pub(super) struct Flags<'a> {
+pub(super) struct Flags {
     /// The latest result, sign-extended. N is its top bit, and Z is set if its low word is zero.
     result: u32,
-    others: &'a mut OtherFlags,
-}
-
-#[derive(Default)]
-pub(super) struct OtherFlags {
     overflow: bool,
     carry: bool,
     half_carry: bool,
@@ -21,39 +16,36 @@ pub(super) struct OtherFlags {
     rest: u8,
 }
 
-impl<'a> Flags<'a> {
+impl Flags {
     #[inline(always)]
-    pub(super) fn new(cc: u8, others: &'a mut OtherFlags) -> Self {
-        let mut flags = Self { result: 0, others };
-        flags.set_cc(cc);
-        flags
-    }
-
-    #[inline(always)]
-    pub(super) fn set_cc(&mut self, cc: u8) {
+    pub(super) fn new(cc: u8) -> Self {
         let has = |flag: Flag| cc & flag as u8 != 0;
-        self.result = if has(N) { NEGATIVE } else { 0 } | u32::from(!has(Z));
-        let rest = cc & (Flag::E as u8 | Flag::F as u8 | Flag::I as u8);
-        *self.others = OtherFlags { overflow: has(V), carry: has(C), half_carry: has(H), rest };
+        Self {
+            result: if has(N) { NEGATIVE } else { 0 } | u32::from(!has(Z)),
+            overflow: has(V),
+            carry: has(C),
+            half_carry: has(H),
+            rest: cc & (Flag::E as u8 | Flag::F as u8 | Flag::I as u8),
+        }
     }
 
     #[inline(always)]
     pub(super) fn cc(&self) -> u8 {
         let bit = |flag: Flag| u8::from(self.flag(flag)) * flag as u8;
-        self.others.rest | bit(H) | bit(N) | bit(Z) | bit(V) | bit(C)
+        self.rest | bit(H) | bit(N) | bit(Z) | bit(V) | bit(C)
     }
 }
 
-impl Alu for Flags<'_> {
+impl Alu for Flags {
     #[inline(always)]
     fn flag(&self, flag: Flag) -> bool {
         match flag {
             N => self.result & NEGATIVE != 0,
             Z => self.result & NOT_ZERO == 0,
-            V => self.others.overflow,
-            C => self.others.carry,
-            H => self.others.half_carry,
-            _ => self.others.rest & flag as u8 != 0,
+            V => self.overflow,
+            C => self.carry,
+            H => self.half_carry,
+            _ => self.rest & flag as u8 != 0,
         }
     }
 
@@ -62,10 +54,10 @@ impl Alu for Flags<'_> {
         match flag {
             N => self.result = self.result & NOT_ZERO | if on { NEGATIVE } else { 0 },
             Z => self.result = self.result & NEGATIVE | u32::from(!on),
-            V => self.others.overflow = on,
-            C => self.others.carry = on,
-            H => self.others.half_carry = on,
-            _ => self.others.rest = self.others.rest & !(flag as u8) | (u8::from(on) * flag as u8),
+            V => self.overflow = on,
+            C => self.carry = on,
+            H => self.half_carry = on,
+            _ => self.rest = self.rest & !(flag as u8) | (u8::from(on) * flag as u8),
         }
     }
 

@@ -12,4 +12,4 @@ mod kind;
 
 pub use cycle_uses::CycleUses;
 pub use decode::Decoded;
-pub use execute::{DecodedCpu, Jump, PlainMemory, Spill, WINDOW};
+pub use execute::{DecodedCpu, Jump, PlainMemory, WINDOW};

@@ -200,7 +200,9 @@ impl Board {
     }
 
     fn write_pia(&mut self, address: u16, data: u8) {
-        self.peripherals.write(address, data, self.clock.now());
+        if self.peripherals.write(address, data, self.clock.now()) {
+            self.set_deadline(0);
+        }
         if self.memory.mmu().is_some()
             && address & !0x0C == PIA1 + 2
             && self.peripherals.has_mode_data_selected()
@@ -210,7 +212,6 @@ impl Board {
             self.draw();
         }
         self.follow_pia_outputs();
-        self.set_deadline(0);
     }
 
     fn write_mmu(&mut self, address: u16, data: u8) {

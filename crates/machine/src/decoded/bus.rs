@@ -1,12 +1,15 @@
 //! The memory as decoded instructions use it. It refuses whatever needs an ordinary step.
 
-use cyclescope_m6809::{Cpu, DecodedCpu, InterruptLines, Jump, PlainMemory, WINDOW};
+use cyclescope_m6809::{Cpu, InterruptLines, Jump, PlainMemory, WINDOW};
 
 use super::cache::{CODE_END, CodeCache, CodePage, STRETCH};
-use super::time::{Slot, Time};
+use super::time::{Case, Slot, Time};
+use crate::addresses::SAM_SET_ALL_RAM;
 use crate::board::Board;
 use crate::memory::{PageMap, Parts};
 use crate::observer::{Access, Observer, SkippedJump};
+use crate::peripherals::Peripherals;
+use crate::sam::Sam;
 use crate::video::plan::DrawingPlan;
 
 /// By a count of bytes, a mask for that many marks.
@@ -19,116 +22,179 @@ const MASKS: [u128; WINDOW] = {
     masks
 };
 
-pub(super) struct FastBus<'a, T, O> {
+/// What stays in one place during a run.
+pub(super) struct Shared<'a, T, O> {
     bytes: &'a mut [u8],
     ram_size: usize,
     map: &'a PageMap,
+    map_of_other_type: Option<&'a PageMap>,
+    /// The memory's, with any change of map type.
+    pub(super) sam: Sam,
     cache: &'a CodeCache,
     marks: &'a [u8],
+    peripherals: &'a Peripherals,
+    plan: DrawingPlan,
     is_native: bool,
-    plan: &'a DrawingPlan,
     may_unmask: bool,
+    /// Whether the observer needs any data.
+    watches_data: bool,
     observer: &'a mut O,
-    time: T,
-    /// The address of the instruction that is running, and the page that it is in.
-    pc: u16,
-    page: &'a CodePage,
+    pub(super) time: T,
 }
 
-impl<'a, T: Time, O: Observer> FastBus<'a, T, O> {
+/// An instruction's page and address, and the time there.
+pub(super) struct Position<'a, T: Time> {
+    pub(super) page: &'a CodePage,
+    pub(super) pc: u16,
+    pub(super) left: u64,
+    pub(super) phase: T::Phase,
+}
+
+/// The memory, for one instruction.
+pub(super) struct FastBus<'r, 'a, T: Time, O> {
+    shared: &'r mut Shared<'a, T, O>,
+    at: Position<'a, T>,
+    next_page: &'a CodePage,
+    case: Case,
+}
+
+impl<'a, T: Time, O: Observer> Shared<'a, T, O> {
     #[inline(always)]
-    pub(super) fn new(
-        board: &'a mut Board,
-        cpu: &Cpu,
-        time: T,
-        observer: &'a mut O,
-    ) -> Option<Self> {
-        let (pc, is_native) = (cpu.registers.pc, cpu.registers.is_native());
-        let Parts { map, cache, bytes, ram_size } = board.memory.parts();
-        let marks = cache.marks();
-        // Knowing this, the compiler checks a write against only one of the two lengths.
-        allow(marks.len() <= bytes.len())?;
-        Some(Self {
+    pub(super) fn new(board: &'a mut Board, cpu: &Cpu, time: T, observer: &'a mut O) -> Self {
+        let sam = board.memory.sam();
+        let Parts { map, map_of_other_type, cache, bytes, ram_size } = board.memory.parts();
+        Self {
             bytes,
             ram_size,
             map,
+            map_of_other_type,
+            sam,
             cache,
-            marks,
-            is_native,
-            plan: &board.display.plan,
+            marks: cache.marks(),
+            peripherals: &board.peripherals,
+            plan: board.display.plan,
+            is_native: cpu.registers.is_native(),
             may_unmask: board.lines == InterruptLines::NONE,
+            watches_data: observer.needs_any_data(),
             observer,
             time,
-            pc,
-            page: cache.page(map.stretch(pc), is_native)?,
-        })
+        }
     }
 
-    /// Runs the instruction at PC, if it can.
     #[inline(always)]
-    pub(super) fn run(&mut self, cpu: &mut DecodedCpu) -> Option<()> {
-        self.pc = cpu.pc();
-        let slot @ (page, index) = self.slot();
-        let decoded = &page.instructions[index];
-        allow(self.time.begin(slot))?;
-        allow(!self.observer.needs_arrival(self.pc.wrapping_add(decoded.length().into())))?;
-        cpu.execute(decoded, self)?;
-        self.time.end(slot);
-        Some(())
+    pub(super) fn page_at(&self, address: u16) -> Option<&'a CodePage> {
+        self.cache.page(self.map.stretch(address), self.is_native)
     }
 
-    /// Gives the time back, once [`Self::run`] has failed.
     #[inline(always)]
-    pub(super) fn finish(mut self) -> T {
-        self.time.undo(self.slot());
-        self.time
+    fn allow_data(
+        &self,
+        access: Access,
+        address: u16,
+        in_ram: Option<u32>,
+        count: u8,
+    ) -> Option<()> {
+        allow(
+            !(O::SEES_BUS
+                && self.watches_data
+                && self.observer.needs_data(access, address, in_ram, count)),
+        )
+    }
+}
+
+impl<'r, 'a, T: Time, O: Observer> FastBus<'r, 'a, T, O> {
+    #[inline(always)]
+    pub(super) fn new(shared: &'r mut Shared<'a, T, O>, at: Position<'a, T>) -> Self {
+        Self { shared, next_page: at.page, at, case: Case::default() }
+    }
+
+    /// Ends the instruction, which has led to `pc`.
+    #[inline(always)]
+    pub(super) fn end(self, pc: u16) -> Position<'a, T> {
+        let slot = self.slot();
+        let (left, phase) = self.shared.time.end(self.at.left, self.at.phase, slot, self.case);
+        Position { page: self.next_page, pc, left, phase }
     }
 
     #[inline(always)]
     fn slot(&self) -> Slot<'a> {
-        (self.page, usize::from(self.pc) % STRETCH)
+        (self.at.page, usize::from(self.at.pc) % STRETCH)
     }
 
     #[inline(always)]
     fn window(&mut self, address: u16, count: u8) -> Option<&[u8; WINDOW]> {
-        let position = self.map.position_of_run(address, count)?;
-        self.time.note_read(position < self.ram_size);
-        self.bytes.get(position..position + WINDOW)?.first_chunk()
+        let position = self.shared.map.position_of_run(address, count)?;
+        self.case.reads_rom = position >= self.shared.ram_size;
+        self.shared.bytes.get(position..position + WINDOW)?.first_chunk()
     }
 
     /// The index in RAM of some bytes that may be written. `reach` bytes from there must be RAM.
     #[inline(always)]
     fn writable(&self, address: u16, count: u8, reach: u8) -> Option<usize> {
-        let index = self.map.position_of_run(address, reach)?;
-        let marks: &[u8; WINDOW] = self.marks.get(index..index + WINDOW)?.first_chunk()?;
+        let index = self.shared.map.position_of_run(address, reach)?;
+        let marks: &[u8; WINDOW] = self.shared.marks.get(index..index + WINDOW)?.first_chunk()?;
         let is_code = match count {
             1 => marks[0] != 0,
             2 => u16::from_ne_bytes([marks[0], marks[1]]) != 0,
             _ => u128::from_le_bytes(*marks) & MASKS[usize::from(count) % WINDOW] != 0,
         };
-        allow(!is_code && !self.plan.may_have_fetched(index, count, || self.time.latest_end()))?;
-        allow(!self.observer.needs_data(Access::Write, address, Some(index as u32), count))?;
+        allow(
+            !is_code
+                && !self
+                    .shared
+                    .plan
+                    .may_have_fetched(index, count, || self.shared.time.latest_end(self.at.left)),
+        )?;
+        self.shared.allow_data(Access::Write, address, Some(index as u32), count)?;
         Some(index)
     }
 
     #[inline(always)]
     fn write_at(&mut self, address: u16, index: usize, count: u8) -> Option<&mut [u8; WINDOW]> {
-        self.observer.on_skipped_write(address, index as u32, count);
-        self.bytes.get_mut(index..index + WINDOW)?.first_chunk_mut()
+        self.shared.observer.on_skipped_write(address, index as u32, count);
+        self.shared.bytes.get_mut(index..index + WINDOW)?.first_chunk_mut()
     }
 }
 
-impl<T: Time, O: Observer> PlainMemory for FastBus<'_, T, O> {
+impl<T: Time, O: Observer> PlainMemory for FastBus<'_, '_, T, O> {
     #[inline(always)]
     fn read(&mut self, address: u16, count: u8) -> Option<&[u8; WINDOW]> {
-        allow(!self.observer.needs_data(Access::Read, address, None, count))?;
+        self.shared.allow_data(Access::Read, address, None, count)?;
         self.window(address, count)
+    }
+
+    #[inline(always)]
+    fn read_byte(&mut self, address: u16) -> Option<u8> {
+        self.shared.allow_data(Access::Read, address, None, 1)?;
+        self.window(address, 1).map(|bytes| bytes[0]).or_else(|| {
+            // At the address-dependent rate, PIA0 is as slow as RAM.
+            self.case.reads_rom = false;
+            self.shared
+                .peripherals
+                .steady_sync_control(address, self.shared.time.latest_end(self.at.left))
+        })
     }
 
     #[inline(always)]
     fn write(&mut self, address: u16, count: u8, reads_next: bool) -> Option<&mut [u8; WINDOW]> {
         let index = self.writable(address, count, count + u8::from(reads_next))?;
         self.write_at(address, index, count)
+    }
+
+    /// The SAM's map type is the only such register that it takes.
+    #[inline(always)]
+    fn strobe(&mut self, address: u16) -> Option<()> {
+        let shared = &mut *self.shared;
+        allow(address | 1 == SAM_SET_ALL_RAM && !T::IS_UNEVEN && !shared.watches_data)?;
+        // A bare machine has RAM here, and no other map.
+        let (other, sam) = (shared.map_of_other_type?, shared.sam.after_write(address));
+        if sam != shared.sam {
+            self.next_page = shared.cache.page(other.stretch(self.at.pc), shared.is_native)?;
+            (shared.map, shared.map_of_other_type) = (other, Some(shared.map));
+            shared.sam = sam;
+        }
+        shared.observer.on_skipped_write(address, address.into(), 1);
+        Some(())
     }
 
     #[inline(always)]
@@ -143,22 +209,25 @@ impl<T: Time, O: Observer> PlainMemory for FastBus<'_, T, O> {
     }
 
     #[inline(always)]
-    fn branch(&mut self, to: u16) -> Option<()> {
-        allow(!self.observer.needs_arrival(to))
-    }
-
-    #[inline(always)]
     fn jump(&mut self, jump: Jump) -> Option<()> {
-        let (from, to) = (self.pc, jump.to);
-        allow(to < CODE_END && !self.observer.needs_arrival(to))?;
+        let (from, to) = (self.at.pc, jump.to);
+        allow(to < CODE_END && !self.shared.observer.needs_arrival(to))?;
         let page = match usize::from(to ^ from) {
-            ..STRETCH => self.page,
-            _ => self.cache.page(self.map.stretch(to), self.is_native)?,
+            ..STRETCH => self.at.page,
+            _ => self.shared.page_at(to)?,
         };
-        let [cycle, tick] = self.time.exact_end(self.slot());
-        let (map, bytes) = (self.map, &*self.bytes);
-        allow(self.observer.takes_jump(&SkippedJump { jump, from, cycle, tick, map, bytes }))?;
-        self.page = page;
+        let [cycle, tick] =
+            self.shared.time.exact_end(self.at.left, self.at.phase, self.slot(), self.case);
+        let (map, bytes) = (self.shared.map, &*self.shared.bytes);
+        allow(self.shared.observer.takes_jump(&SkippedJump {
+            jump,
+            from,
+            cycle,
+            tick,
+            map,
+            bytes,
+        }))?;
+        self.next_page = page;
         Some(())
     }
 
@@ -166,7 +235,7 @@ impl<T: Time, O: Observer> PlainMemory for FastBus<'_, T, O> {
     fn call(&mut self, jump: Jump) -> Option<()> {
         let index = self.writable(jump.s, 2, 2)?;
         // The observer must not see the target as it is before the return address overwrites it.
-        allow(self.map.position(jump.to).wrapping_sub(index) >= 2)?;
+        allow(self.shared.map.position(jump.to).wrapping_sub(index) >= 2)?;
         self.jump(jump)?;
         self.write_at(jump.s, index, 2)?[..2].copy_from_slice(&jump.next.to_be_bytes());
         Some(())
@@ -174,12 +243,12 @@ impl<T: Time, O: Observer> PlainMemory for FastBus<'_, T, O> {
 
     #[inline(always)]
     fn unmask(&mut self) -> Option<()> {
-        allow(self.may_unmask)
+        allow(self.shared.may_unmask)
     }
 
     #[inline(always)]
     fn not_taken(&mut self, saved_cycles: u8) {
-        self.time.note_branch_not_taken(saved_cycles);
+        self.case.saved_cycles = Some(saved_cycles);
     }
 }
 

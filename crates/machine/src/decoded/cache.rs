@@ -7,6 +7,7 @@ use cyclescope_m6809::{Decoded, Timing, WINDOW};
 
 use super::pace::Pace;
 use crate::mmu::CONSTANT_PAGE;
+use crate::observer::{Observer, Revision};
 
 /// The most addresses that every machine maps as one.
 pub(crate) const STRETCH: usize = 0x1000;
@@ -17,6 +18,8 @@ pub(crate) const CODE_END: u16 = CONSTANT_PAGE;
 const WARM_UP: u8 = 8;
 /// The same after it has been overwritten, or could not be decoded.
 const COOL_DOWN: u8 = u8::MAX;
+/// The same before a run starts at it again, after one that was too short to be worth while.
+const HOLD_BACK: u8 = 30;
 /// Past this many pages of 68K, all are dropped.
 const MAX_PAGES: usize = 256;
 /// The pages that one stretch of bytes can have: one for each address that it may be mapped at, in
@@ -28,11 +31,13 @@ const PAGES_OF_BYTES: usize = 2 * 0x1_0000 / STRETCH;
 pub(crate) struct Stretch(u32);
 
 /// The decoded instructions of a stretch, by address.
+#[repr(C)]
 pub(super) struct CodePage {
     pub(super) instructions: [Decoded; STRETCH],
     pub(super) paces: [Pace; STRETCH],
-    /// How many more times each instruction must run before it is decoded.
+    /// How many more times each must run as an ordinary step.
     waits: [u8; STRETCH],
+    start: u16,
 }
 
 /// It affects only speed, so a clone starts empty.
@@ -43,6 +48,8 @@ pub(crate) struct CodeCache {
     /// For each byte of RAM, 1 if an instruction may have been decoded from it. It is empty while
     /// there are no pages.
     marks: Vec<u8>,
+    /// No instruction in the pages runs on to an address that an observer of this revision needs.
+    revision: Revision,
 }
 
 impl Stretch {
@@ -91,16 +98,46 @@ impl CodeCache {
         &self.marks
     }
 
-    /// Counts a run of the instruction at an address, which is not decoded. Returns whether it is
-    /// time to decode it.
-    #[inline]
-    pub(super) fn is_due(&mut self, stretch: Stretch, is_native: bool, address: u16) -> bool {
-        let Some(Some(page)) = self.pages.get_mut(stretch.page_number(is_native)) else {
-            return stretch.0 != Stretch::NONE.0;
+    /// Drops the instructions whose steps an observer needs. They come back once none does.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, observer: &impl Observer) {
+        let revision = observer.arrivals_revision();
+        if revision != self.revision {
+            self.revision = revision;
+            self.drop_arrivals(&|address| observer.needs_arrival(address));
+        }
+    }
+
+    #[cold]
+    fn drop_arrivals(&mut self, is_needed: &dyn Fn(u16) -> bool) {
+        for page in self.pages.iter_mut().flatten() {
+            for (instruction, address) in page.instructions.iter_mut().zip(page.start..=u16::MAX) {
+                if !instruction.is_none() && instruction.successors(address).any(is_needed) {
+                    *instruction = Decoded::default();
+                }
+            }
+        }
+    }
+
+    /// Counts an arrival at an address by an ordinary step. Returns whether the next step should be
+    /// an ordinary one too.
+    #[inline(always)]
+    pub(super) fn must_wait(&mut self, stretch: Stretch, is_native: bool, address: u16) -> bool {
+        let Some(wait) = self.wait_mut(stretch, is_native, address) else {
+            return stretch.0 == Stretch::NONE.0;
         };
-        let wait = &mut page.waits[usize::from(address) % STRETCH];
-        *wait = wait.checked_sub(1).unwrap_or(COOL_DOWN);
-        *wait == COOL_DOWN
+        std::mem::replace(wait, wait.saturating_sub(1)) > 0
+    }
+
+    /// Keeps the next few runs from starting at an address.
+    pub(super) fn hold_back(&mut self, stretch: Stretch, is_native: bool, address: u16) {
+        self.wait_mut(stretch, is_native, address).into_iter().for_each(|wait| *wait = HOLD_BACK);
+    }
+
+    #[inline(always)]
+    fn wait_mut(&mut self, stretch: Stretch, is_native: bool, address: u16) -> Option<&mut u8> {
+        let page = self.pages.get_mut(stretch.page_number(is_native))?.as_mut()?;
+        Some(&mut page.waits[usize::from(address) % STRETCH])
     }
 
     /// Decodes the instruction at an address, or only makes its page if there is none. `bytes` are
@@ -111,15 +148,21 @@ impl CodeCache {
         (stretch, timing): (Stretch, Timing),
         (address, position): (u16, usize),
         (bytes, ram_size): (&[u8], usize),
+        is_needed: &dyn Fn(u16) -> bool,
     ) {
+        let start = address & !(STRETCH as u16 - 1);
         let number = stretch.page_number(timing == Timing::Native);
         let Some(Some(page)) = self.pages.get_mut(number) else {
-            return self.add_page(number, ram_size);
+            return self.add_page(number, start, ram_size);
         };
-        let start = address & !(STRETCH as u16 - 1);
+        page.waits[usize::from(address) % STRETCH] = COOL_DOWN;
         let addresses = start..start.saturating_add(STRETCH as u16).min(CODE_END);
         let code = bytes.get(position..position + Decoded::MAX_LENGTH).unwrap_or_default();
         let Some((decoded, uses)) = Decoded::new(timing, address, code, addresses) else { return };
+        if decoded.successors(address).any(is_needed) {
+            return;
+        }
+        page.waits[usize::from(address) % STRETCH] = 0;
         let is_in_ram = position < ram_size;
         page.instructions[usize::from(address) % STRETCH] = decoded;
         page.paces[usize::from(address) % STRETCH] = Pace::new(uses, is_in_ram);
@@ -128,7 +171,7 @@ impl CodeCache {
         }
     }
 
-    fn add_page(&mut self, number: usize, ram_size: usize) {
+    fn add_page(&mut self, number: usize, start: u16, ram_size: usize) {
         if self.page_count == MAX_PAGES {
             self.clear();
         }
@@ -140,6 +183,7 @@ impl CodeCache {
             instructions: [Decoded::default(); STRETCH],
             paces: [Pace::default(); STRETCH],
             waits: [WARM_UP; STRETCH],
+            start,
         }));
         self.page_count += 1;
     }

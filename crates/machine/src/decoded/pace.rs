@@ -10,8 +10,8 @@ use crate::clock::Phase;
 pub(super) struct Pace([[u8; 4]; 2]);
 
 impl Pace {
-    /// The most fast cycles that one can hold. A pull of every register takes 35.
-    pub(super) const LONGEST: u64 = 63;
+    /// The most fast cycles of any: the 17 slow cycles of a full push, and a wait before them.
+    pub(super) const LONGEST: u64 = 35;
 
     pub(super) fn new(uses: CycleUses, is_in_ram: bool) -> Self {
         let always_slow = uses.writes | if is_in_ram { uses.code } else { 0 };
@@ -23,6 +23,7 @@ impl Pace {
                     let (more, next) = phase.after_cycle(slow >> cycle & 1 != 0);
                     (length + more, next)
                 });
+                debug_assert!(u64::from(length) <= Self::LONGEST);
                 length << 2 | last.number()
             })
         }))

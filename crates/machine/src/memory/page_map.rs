@@ -72,14 +72,14 @@ impl Memory {
     }
 
     /// Changes to the map for the SAM's other map type. The old one is kept, since some programs
-    /// change back and forth for every byte that they copy.
+    /// change back and forth for every byte that they copy. That is of no use with less than 64K.
     pub(super) fn change_map_type(&mut self) {
         if let Some(other) = &mut self.map_of_other_type {
             return std::mem::swap(&mut self.map, other);
         }
         let old = self.map.clone();
         self.map_pages();
-        self.map_of_other_type = Some(old);
+        self.map_of_other_type = (self.fitted.bytes() >= 0x1_0000).then_some(old);
     }
 
     /// Maps the stretch that starts at an address.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{CARTRIDGE, Memory, UNFITTED};
 use crate::Place;
-use crate::address_map::{AddressMap, Area, AreaKind, MapRegister, Selection};
+use crate::address_map::{AddressMap, Area, AreaKind, MapKey, MapRegister, Selection};
 use crate::addresses::{
     BANK_SELECT, BLOCK_SIZE, DEVICES, GIME_INIT, GIME_TASK, MMU, PIA0, PIA1, ROM_SIZE, SYSTEM_ROM,
 };
@@ -81,6 +81,11 @@ impl Memory {
             mirrors.extend((address & 0xBFE0 == 0xBFE0).then_some(address ^ ROM_SIZE as u16));
         }
         mirrors
+    }
+
+    pub(crate) fn map_key(&self) -> MapKey {
+        let Self { rom_half, bank, mmu, .. } = *self;
+        MapKey { sam: self.sam.bits() & Sam::MAPPING_BITS, rom_half, bank, mmu }
     }
 
     pub(crate) fn address_map(&self) -> AddressMap {

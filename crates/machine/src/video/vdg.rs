@@ -149,7 +149,8 @@ impl Vdg {
         self.css[1] = pins.css();
         let (count, first_cell_row, mut bytes) = (lines.len(), self.cell_row, &[0; 32]);
         let rows = picture.rows_mut(Frame::TOP + lines.start..Frame::TOP + lines.end);
-        for (cell_row, (row, contents)) in (0..12).cycle().skip(first_cell_row).zip(rows) {
+        let mut cell_row = first_cell_row as u8;
+        for (row, contents) in rows {
             bytes = fetch();
             if contents.replace(u16::from_le_bytes([cell_row, pins.0]), bytes) {
                 self.cell_row = cell_row.into();
@@ -157,6 +158,7 @@ impl Vdg {
                 row[LEFT_BORDER + 256..].copy_from_slice(&border);
                 self.paint(&mut row[LEFT_BORDER..][..256], bytes, 8);
             }
+            cell_row = if cell_row == 11 { 0 } else { cell_row + 1 };
         }
         self.cell_row = (first_cell_row + count - 1) % 12;
         // A later line that changes width on the way can show what is left here.

@@ -4,5 +4,6 @@ mod bench;
 mod controls;
 mod memory;
 mod pia;
+mod skipping;
 mod sound;
 mod video;

@@ -257,8 +257,10 @@ impl Ledger {
     #[inline(always)]
     pub(crate) fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
         let now = Time { cycles: skipped.cycle, ticks: skipped.tick };
-        let change = self.tracker.usual_change(&self.frames, skipped.jump);
-        match change.filter(|_| !self.was_waiting && !self.is_interpreting()) {
+        if self.was_waiting || self.is_interpreting() {
+            return false;
+        }
+        match self.tracker.usual_change(&self.frames, skipped.jump) {
             None => false,
             Some(UsualChange::None) => true,
             Some(UsualChange::Call(link)) => {

@@ -36,12 +36,15 @@ impl MainLoopDetector {
         Self { top_level: code.owner(pc, machine).unwrap_or(pc), code, program_entry }
     }
 
-    /// Marks the addresses at which [`Self::follow`] must now hear of a plain step too.
+    /// Marks the addresses at which [`Self::follow`] must now hear of a plain step too. Returns
+    /// whether any was not marked before.
     #[inline]
-    pub(crate) fn watch_new_joins(&mut self, watched: &mut [bool; 0x1_0000]) {
+    pub(crate) fn watch_new_joins(&mut self, watched: &mut [bool; 0x1_0000]) -> bool {
+        let mut is_any_new = false;
         while let Some(address) = self.code.new_joins.pop() {
-            watched[usize::from(address)] = true;
+            is_any_new |= !std::mem::replace(&mut watched[usize::from(address)], true);
         }
+        is_any_new
     }
 
     /// Takes a step that the ledger has followed, before which `old_depth` calls were under way.
