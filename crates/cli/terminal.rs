@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, anyhow};
-use comfy_table::{CellAlignment, Table, presets};
 use cyclescope_assembler::Diagnostics;
 use cyclescope_image::ImageError;
 use cyclescope_text::{printable, printable_json};
+use unicode_width::UnicodeWidthStr;
 
 static IS_UNREAD: AtomicBool = AtomicBool::new(false);
 
@@ -91,18 +91,25 @@ pub(crate) fn table<Cell: AsRef<str>>(
     rows: impl IntoIterator<Item = impl IntoIterator<Item = Cell>>,
     first_number: usize,
 ) -> String {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING);
-    for row in rows {
-        table.add_row(
-            row.into_iter().map(|cell| printable(cell.as_ref()).into_owned()).collect::<Vec<_>>(),
-        );
+    let shown = |cell: Cell| printable(cell.as_ref()).into_owned();
+    let rows =
+        Vec::from_iter(rows.into_iter().map(|row| Vec::from_iter(row.into_iter().map(shown))));
+    let mut widths = vec![1; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        widths[column] = widths[column].max(cell.width());
     }
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if index >= first_number {
-            column.set_cell_alignment(CellAlignment::Right);
+    let line = |row: &Vec<String>| {
+        let mut line = String::new();
+        for (column, cell) in row.iter().enumerate() {
+            let is_last = column + 1 == row.len();
+            let padding = || " ".repeat(widths[column] - cell.width());
+            line += &match column >= first_number {
+                true => format!("{}{cell}  ", padding()),
+                false if is_last => cell.clone(),
+                false => format!("{cell}{}  ", padding()),
+            };
         }
-    }
-    table.trim_fmt()
+        line.trim_end().to_owned()
+    };
+    Vec::from_iter(rows.iter().map(line)).join("\n")
 }

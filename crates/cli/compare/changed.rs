@@ -1,5 +1,6 @@
 //! `compare OLD NEW`: comparing each routine that differs between two whole programs.
 
+use super::conditions;
 use anyhow::{Context, Result};
 use cyclescope_compare::builds::{Builds, ChangedRoutine};
 use cyclescope_compare::plan::{Build, Plan, Routine, Written};
@@ -27,7 +28,8 @@ pub(crate) fn compare(arguments: &Arguments, plan: &Plan) -> Result<Outcome> {
     }
     let builds = Builds::new(programs.sessions.each_ref(), [&[], &[]])?;
     let changes = builds.changes();
-    let mut summary = Summary::new(&changes, builds.conditions());
+    let conditions = builds.conditions().into_iter().chain(conditions::of_options(plan));
+    let mut summary = Summary::new(&changes, conditions.collect());
     let comparing = Comparing {
         plan: &|| arguments.plan(),
         loading: &arguments.loading,

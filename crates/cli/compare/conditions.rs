@@ -126,3 +126,17 @@ fn sentence(mut names: Vec<String>, of_one: &str, of_several: &str) -> Option<St
         false => format!("{} and {last} {of_several}", names.join(", ")),
     })
 }
+
+/// What the options add to a verdict on whole builds: the inputs that they rule out, and the
+/// outputs that they leave out.
+pub(super) fn of_options(plan: &Plan) -> Vec<String> {
+    let stated = plan.set.iter().chain(&plan.assume).map(|own| own.text.trim().to_owned());
+    stated.chain(left_out(plan)).collect()
+}
+
+/// What need not agree.
+pub(super) fn left_out(plan: &Plan) -> impl Iterator<Item = String> {
+    let outputs = Vec::from_iter(plan.outputs.iter().map(|own| own.name.text.as_str()));
+    let only = (!outputs.is_empty()).then(|| format!("only {} must agree", outputs.join(", ")));
+    plan.ignore.iter().map(|own| format!("{} is ignored", own.text)).chain(only)
+}

@@ -102,11 +102,7 @@ impl View<'_> {
         let mut conditions = vec![input];
         conditions.extend(plan.start.after.as_ref().map(|after| format!("from {after}")));
         conditions.extend(plan.pins.iter().map(|own| format!("{} is pinned", own.text)));
-        conditions.extend(plan.ignore.iter().map(|own| format!("{} is ignored", own.text)));
-        let outputs = Vec::from_iter(plan.outputs.iter().map(|own| own.name.text.as_str()));
-        conditions.extend(
-            (!outputs.is_empty()).then(|| format!("only {} must agree", outputs.join(", "))),
-        );
+        conditions.extend(super::conditions::left_out(plan));
         conditions
             .extend((!self.report.is_by_name).then(|| "places are matched by address".into()));
         conditions

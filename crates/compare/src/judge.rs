@@ -2,6 +2,7 @@
 
 use cyclescope_expr::Location;
 use cyclescope_m6809::{Register, RegisterSet};
+use cyclescope_runner::Session;
 
 use crate::case::{Case, UnsetByte};
 use crate::interrupts::MASKS;
@@ -55,6 +56,27 @@ impl<'a> Judge<'a> {
         is_typical: bool,
         tally: &mut Tally,
     ) -> Result<Trial, CompareError> {
+        self.try_at(None, case, draw, is_typical, tally)
+    }
+
+    /// The same for the call of a replay that every caller has been moved to.
+    pub(crate) fn try_moment(
+        &mut self,
+        case: &Case,
+        moment: &Session,
+        tally: &mut Tally,
+    ) -> Result<Trial, CompareError> {
+        self.try_at(Some(moment), case, Draw::Usual, true, tally)
+    }
+
+    fn try_at(
+        &mut self,
+        moment: Option<&Session>,
+        case: &Case,
+        draw: Draw,
+        is_typical: bool,
+        tally: &mut Tally,
+    ) -> Result<Trial, CompareError> {
         let mut trial = Trial::default();
         self.faults.clear();
         self.callers.iter_mut().for_each(|own| own.flat.log.unset_looks.get_mut().clear());
@@ -64,7 +86,7 @@ impl<'a> Judge<'a> {
             return Ok(trial);
         }
         let mut called = 1;
-        trial.is_counted = is_entered && self.call_all(case, draw, &mut called, tally)?;
+        trial.is_counted = is_entered && self.call_all(moment, case, draw, &mut called, tally)?;
         tally.stray_pointers += u64::from(!trial.is_counted);
         let mut needed = RegisterSet::NONE;
         if trial.is_counted {
@@ -102,6 +124,7 @@ impl<'a> Judge<'a> {
     /// Returns whether every pointer kept to the rule. `called` is how many routines were entered.
     fn call_all(
         &mut self,
+        moment: Option<&Session>,
         case: &Case,
         draw: Draw,
         called: &mut usize,
@@ -112,7 +135,7 @@ impl<'a> Judge<'a> {
             if index > 0 && !caller.enter(case, draw)? {
                 return Ok(false);
             }
-            let outcome = caller.call(case, draw)?;
+            let outcome = caller.call(case, draw, moment)?;
             tally.cycles = tally.cycles.saturating_add(caller.cycles + caller.idle);
             self.faults.push(match outcome {
                 Outcome::Finished => None,

@@ -163,7 +163,7 @@ pub(crate) fn memory_of(session: &Session) -> Box<Bytes> {
     mapped_memory(session, &session.machine().address_map())
 }
 
-/// What a session's CPU would read. A replay needs it for every call, so RAM is copied whole.
+/// What a session's CPU would read.
 pub(crate) fn mapped_memory(session: &Session, map: &AddressMap) -> Box<Bytes> {
     let mut bytes = Bytes::new(session.timing());
     for area in &map.areas {

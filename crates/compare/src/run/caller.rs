@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 
 use cyclescope_calls::{CallEnd, CallEnding, big_endian};
 use cyclescope_expr::{Expr, Location, Place, State};
+use cyclescope_flow::Bytes;
 use cyclescope_m6809::{Flag, Register, RegisterSet, Registers};
 use cyclescope_runner::Session;
 
 use super::cell;
-use super::entry_state::{EntryState, Setting, is_fixed};
+use super::entry_state::{EntryState, Setting, is_fixed, near_stack, replayed_registers};
 use super::flat::Flat;
 use super::known_paths::{self, KnownPaths, Traced};
 use super::on_machine;
@@ -43,6 +44,9 @@ struct FixedSettings {
 
 pub(crate) struct Caller<'a> {
     state: &'a EntryState<'a>,
+    /// The state's registers and masks, or those of the call that it has been moved to.
+    start: Registers,
+    masked: u8,
     /// For each value of a case, whether it can be a pointer or part of one.
     may_point: Vec<bool>,
     /// Whether an input in memory can be a whole pointer.
@@ -105,6 +109,8 @@ impl<'a> Caller<'a> {
         };
         let mut caller = Self {
             state,
+            start: state.space.registers,
+            masked: state.masked,
             may_point,
             has_wide_pointer: has_found || spans().any(|span| span > 0xFF),
             pointers: RegisterSet::NONE,
@@ -134,12 +140,27 @@ impl<'a> Caller<'a> {
         self.tracer.record_routes(tail_jumps.copied().collect());
     }
 
+    /// Moves a replay's state to a later call, which it must [suit](EntryState::suits). Returns the
+    /// memory as it was before the latest call, to be brought up to date.
+    pub(crate) fn move_to(&mut self, moment: &Session) -> &mut Bytes {
+        self.flat.restart(&Case::default(), Draw::Usual);
+        let old_s = self.start.s;
+        self.start = replayed_registers(self.state.contender, moment);
+        (self.masked, self.flat.clock) = (moment.registers().cc & MASKS, moment.cycles());
+        if self.start.s != old_s {
+            let cells = &mut self.flat.cells;
+            cells[near_stack(old_s)].iter_mut().for_each(|own| *own &= !cell::STACK);
+            cells[near_stack(self.start.s)].iter_mut().for_each(|own| *own |= cell::STACK);
+        }
+        &mut self.flat.bytes
+    }
+
     /// Undoes the latest call, and sets an input. Returns false if a pointer strays in doing so.
     pub(crate) fn enter(&mut self, case: &Case, draw: Draw) -> Result<bool, CompareError> {
         let state = self.state;
         self.flat.restart(case, draw);
         self.tracer.pointer_use = PointerUse::default();
-        self.end = state.call_end();
+        self.end = state.call_end_from(self.start.s);
         let set = match &self.fixed_settings {
             Some(fixed) => Some(fixed.apply(case, &mut self.flat)),
             None => self.apply_settings(case)?,
@@ -154,7 +175,7 @@ impl<'a> Caller<'a> {
         if state.entry_kind.is_interrupt() {
             given |= Flag::E.into();
         }
-        let masked = (state.masked | set.flag_bits() & MASKS) & self.entry.cc;
+        let masked = (self.masked | set.flag_bits() & MASKS) & self.entry.cc;
         let pointers = self.pointers & !given & !RegisterSet::from(Register::Cc);
         self.tracer.restart(!(set | given), pointers, masked);
         if state.entry_kind.is_interrupt() {
@@ -184,7 +205,7 @@ impl<'a> Caller<'a> {
     #[inline(never)]
     fn apply_settings(&mut self, case: &Case) -> Result<Option<RegisterSet>, CompareError> {
         let (state, contender) = (self.state, self.state.contender);
-        self.flat.registers = state.space.registers;
+        self.flat.registers = self.start;
         self.pointers = RegisterSet::NONE;
         let (mut set, mut inputs) = (RegisterSet::NONE, Vec::new());
         for setting in &state.settings {
@@ -281,11 +302,21 @@ impl<'a> Caller<'a> {
         Ok((!is_pointed || location.addresses().all(is_allowed)).then_some(location))
     }
 
-    /// Makes the call that [`Self::enter`] set up with the same arguments.
-    pub(crate) fn call(&mut self, case: &Case, draw: Draw) -> Result<Outcome, CompareError> {
+    /// Makes the call that [`Self::enter`] set up with the same arguments. `moment` is the call of a
+    /// replay that it has been moved to.
+    pub(crate) fn call(
+        &mut self,
+        case: &Case,
+        draw: Draw,
+        moment: Option<&Session>,
+    ) -> Result<Outcome, CompareError> {
         let call = &self.state.contender.call;
         let mut path = None;
-        if self.tracer.pointers != Pointers::Followed && self.known_paths.is_worth_trying() {
+        // A program may change its code between calls, which a known path would not show.
+        if moment.is_none()
+            && self.tracer.pointers != Pointers::Followed
+            && self.known_paths.is_worth_trying()
+        {
             if !self.resolve_outputs()? {
                 return Ok(Outcome::LeftOut);
             }
@@ -308,7 +339,7 @@ impl<'a> Caller<'a> {
             }
             self.enter(case, draw)?;
         }
-        let outcome = self.call_traced(case, draw)?;
+        let outcome = self.call_traced(case, draw, moment)?;
         let is_safe = self.tracer.interrupts.as_ref().is_none_or(|watch| watch.hazard.is_none());
         // An untraced call would time its accesses to hardware by all of its cycles.
         let uncounted_cycles = self.flat.uncounted;
@@ -325,7 +356,12 @@ impl<'a> Caller<'a> {
     }
 
     #[inline(never)]
-    fn call_traced(&mut self, case: &Case, draw: Draw) -> Result<Outcome, CompareError> {
+    fn call_traced(
+        &mut self,
+        case: &Case,
+        draw: Draw,
+        moment: Option<&Session>,
+    ) -> Result<Outcome, CompareError> {
         let call = &self.state.contender.call;
         // `None` until the call needs the machine, and then the unset bytes that it has read.
         let mut supplied: Option<BTreeMap<u16, u8>> = None;
@@ -345,7 +381,7 @@ impl<'a> Caller<'a> {
                 }
                 Some(supplied) => {
                     rounds += 1;
-                    self.run_on(machine.insert(self.state.machine()?), supplied, rounds)
+                    self.run_on(machine.insert(self.state.machine(moment)?), supplied, rounds)
                 }
             };
             match stop {

@@ -31,7 +31,9 @@ pub(crate) struct EntryState<'a> {
     pub(crate) entry_kind: EntryKind,
     /// The interrupt masks that the program had set at this moment, or that an interrupt sets.
     pub(crate) masked: u8,
-    /// A replayed rival's bytes that lie where the machine has ROM.
+    /// The bytes in which a replayed rival's build differs from the program.
+    pub(crate) overlay: &'a [(u16, u8)],
+    /// Those that lie where the machine has ROM.
     rom_overlay: Vec<(u16, u8)>,
     pub(crate) settings: Vec<Setting<'a>>,
     /// Whether every setting has a fixed place, so that a call's inputs can just be stored over
@@ -74,26 +76,24 @@ impl<'a> EntryState<'a> {
     pub(crate) fn captured(
         contender: &'a Contender,
         moment: &Session,
-        overlay: &[(u16, u8)],
+        overlay: &'a [(u16, u8)],
     ) -> Self {
-        let mut session = moment.clone();
-        contender.call.map_in(&mut session);
-        let registers = session.machine_mut().registers_mut();
-        let masked = registers.cc & MASKS;
-        registers.pc = contender.call.entry;
-        registers.cc |= MASKS;
-        overlay.iter().for_each(|&(address, byte)| session.machine_mut().poke(address, byte));
-        let mut state = Self::at_entry(contender, session, masked);
-        state.is_replay = true;
-        if state.entry_kind.is_interrupt() {
-            state.entry_kind =
-                EntryKind::of_interrupt(moment.peek(moment.registers().s), moment.timing());
-        }
+        let session = entered(contender, moment, overlay);
+        let mut state = Self::at_entry(contender, session, moment.registers().cc & MASKS);
+        (state.is_replay, state.overlay) = (true, overlay);
+        state.entry_kind = replayed_entry_kind(contender, moment);
         for &(address, byte) in overlay.iter().filter(|(at, _)| !moment.machine().is_ram(*at)) {
             state.rom_overlay.push((address, byte));
             state.space.bytes[usize::from(address)] = byte;
         }
         state
+    }
+
+    /// Whether this replayed state can be [moved](super::caller::Caller::move_to) to another call of
+    /// the same program, which has the same map.
+    pub(crate) fn suits(&self, moment: &Session) -> bool {
+        self.entry_kind == replayed_entry_kind(self.contender, moment)
+            && self.session.timing() == moment.timing()
     }
 
     fn at_entry(contender: &'a Contender, session: Session, masked: u8) -> Self {
@@ -112,9 +112,7 @@ impl<'a> EntryState<'a> {
             Setting::Found(..) => (false, 0),
         });
         let mut space = AddressSpace::of(&session);
-        let s = space.registers.s;
-        let stack = s.saturating_sub(STACK_BYTES)..s.saturating_add(ARGUMENT_BYTES);
-        stack.for_each(|address| space.cells[usize::from(address)] |= cell::STACK);
+        space.cells[near_stack(space.registers.s)].iter_mut().for_each(|own| *own |= cell::STACK);
         Self {
             contender,
             session,
@@ -122,6 +120,7 @@ impl<'a> EntryState<'a> {
             is_replay: false,
             entry_kind: contender.call.entry_kind,
             masked,
+            overlay: &[],
             rom_overlay: Vec::new(),
             settings,
             has_fixed_settings: false,
@@ -180,7 +179,13 @@ impl<'a> EntryState<'a> {
     /// What follows a call from this state to its end.
     #[inline]
     pub(crate) fn call_end(&self) -> CallEnd<'a> {
-        CallEnd::new(&self.contender.call.exits, self.space.registers.s, self.is_replay)
+        self.call_end_from(self.space.registers.s)
+    }
+
+    /// The same, with another S at the entry.
+    #[inline]
+    pub(super) fn call_end_from(&self, s: u16) -> CallEnd<'a> {
+        CallEnd::new(&self.contender.call.exits, s, self.is_replay)
             .returning_to(return_address(&self.contender.session))
             .entered_as(self.entry_kind)
     }
@@ -211,17 +216,19 @@ impl<'a> EntryState<'a> {
         assigned.chain(&self.contender.inputs).map(sets::registers_of).collect()
     }
 
-    /// A whole machine in this state.
-    pub(super) fn machine(&self) -> Result<Session, CompareError> {
+    /// A whole machine in this state, or at the call of a replay that it has been moved to.
+    pub(super) fn machine(&self, moment: Option<&Session>) -> Result<Session, CompareError> {
+        let moved = moment.map(|moment| entered(self.contender, moment, self.overlay));
+        let start = moved.unwrap_or_else(|| self.session.clone());
         if self.rom_overlay.is_empty() {
-            return Ok(self.session.clone());
+            return Ok(start);
         }
         let own = &self.contender.session;
         let is_cartridge = matches!(own.image().contents, Contents::Cartridge(_));
         let has_code = |session: &Session| {
             self.rom_overlay.iter().all(|&(address, byte)| session.peek(address) == byte)
         };
-        let session = is_cartridge.then(|| own.with_state(&self.session.state())).flatten();
+        let session = is_cartridge.then(|| own.with_state(&start.state())).flatten();
         session.filter(has_code).ok_or_else(|| {
             self.contender.unfit("it needs the whole machine, so it cannot lie over the firmware or in another's ROM; move it to RAM")
         })
@@ -232,8 +239,35 @@ impl<'a> EntryState<'a> {
     }
 
     /// The machine as it is before any input is set.
-    pub(super) fn session(&self) -> &Session {
+    pub(crate) fn session(&self) -> &Session {
         &self.session
+    }
+}
+
+/// The addresses that have [`cell::STACK`], for a call that starts with this S.
+pub(super) fn near_stack(s: u16) -> Range<usize> {
+    s.saturating_sub(STACK_BYTES).into()..s.saturating_add(ARGUMENT_BYTES).into()
+}
+
+/// A routine's registers at a program's own call.
+pub(super) fn replayed_registers(contender: &Contender, moment: &Session) -> Registers {
+    let registers = moment.registers();
+    Registers { pc: contender.call.entry, cc: registers.cc | MASKS, ..registers }
+}
+
+/// A routine's machine at a program's own call.
+fn entered(contender: &Contender, moment: &Session, overlay: &[(u16, u8)]) -> Session {
+    let mut session = moment.clone();
+    contender.call.map_in(&mut session);
+    *session.machine_mut().registers_mut() = replayed_registers(contender, moment);
+    overlay.iter().for_each(|&(address, byte)| session.machine_mut().poke(address, byte));
+    session
+}
+
+fn replayed_entry_kind(contender: &Contender, moment: &Session) -> EntryKind {
+    match contender.call.entry_kind {
+        kind if !kind.is_interrupt() => kind,
+        _ => EntryKind::of_interrupt(moment.peek(moment.registers().s), moment.timing()),
     }
 }
 

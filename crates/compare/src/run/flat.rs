@@ -24,7 +24,7 @@ pub(crate) struct Flat {
     /// Each change since the start, as the address with its earlier byte and cell.
     journal: Vec<(u16, u8, Cell)>,
     /// The session's cycles, for expressions.
-    clock: u64,
+    pub(super) clock: u64,
     /// Whether a read of a hardware register is an input. Otherwise it needs the machine.
     pub(crate) has_free_hardware: bool,
     listed: Case,

@@ -46,7 +46,7 @@ struct Hashing<'a> {
 }
 
 impl KnownPaths {
-    /// Whether the next call should run untraced first. A replay makes only one.
+    /// Whether the next call should run untraced first. Many callers make only one.
     #[inline]
     pub(super) fn is_worth_trying(&mut self) -> bool {
         self.calls_to_skip = self.calls_to_skip.saturating_sub(1);

@@ -1,74 +1,18 @@
-//! Running the first routine's program, and giving every routine the state of each real call.
+//! Laying one build of a program over a moment of another.
 
-use cyclescope_machine::Place;
-use cyclescope_runner::Breakpoint;
 use std::collections::BTreeMap;
 
 use cyclescope_expr::State;
 use cyclescope_image::{Contents, Image, Symbol, SymbolKind};
-use cyclescope_runner::{Ending, Session};
+use cyclescope_runner::Session;
 
-use crate::judge::Judge;
-use crate::question::Question;
-use crate::random::Draw;
-use crate::run::entry_state::EntryState;
-use crate::tally::Tally;
-use crate::{Case, CompareError, Comparison, Contender, Method, Report, layout};
-
-const FIELDS_BETWEEN_LOOKS: u64 = 200;
-
-pub(crate) fn run(
-    comparison: &Comparison,
-    fields: u64,
-    progress: &dyn Fn(u64, u64),
-) -> Result<Report, CompareError> {
-    let first = &comparison.contenders[0];
-    if !comparison.inputs.is_empty() {
-        return Err(first.unfit("a replay takes its inputs from the program; vary nothing"));
-    }
-    let overlays = comparison.contenders.iter().map(|rival| overlay(first, rival));
-    let overlays = overlays.collect::<Result<Vec<_>, _>>()?;
-    let (mut session, mut tally) = (first.session.clone(), Tally::new(overlays.len()));
-    let address = first.call.entry;
-    session.map_in(Place { bank: first.displaced_bank, address });
-    let entry = Breakpoint::at(Place { bank: first.call.bank, address });
-    let start = session.field();
-    let last_tick = session.start_of_field(start.saturating_add(fields));
-    let mut ending = Ending::Reached;
-    // Reaching the entry before this cycle is a loop or a recursion within the latest call.
-    let mut busy_until = 0;
-    let mut is_paused = false;
-    while (is_paused || ending == Ending::Reached)
-        && !tally.has_wasted_too_much()
-        && !comparison.should_stop()
-    {
-        if !is_paused && session.is_at(&entry) && session.cycles() >= busy_until {
-            let contenders = comparison.contenders.iter().zip(&overlays);
-            let states =
-                contenders.map(|(own, overlay)| EntryState::captured(own, &session, overlay));
-            let question = Question::of_moment(comparison, states.collect());
-            let mut judge = Judge::new(&question);
-            let case = Case { inputs: vec![session.cycles().into()], bytes: Vec::new() };
-            if judge.try_case(&case, Draw::Usual, true, &mut tally)?.is_counted {
-                busy_until = session.cycles() + judge.callers[0].cycles + judge.callers[0].idle;
-            }
-            progress(session.field() - start, fields);
-        }
-        let pause = session.start_of_field(session.field() + FIELDS_BETWEEN_LOOKS);
-        ending = session.run_to(pause.min(last_tick), Some(&entry), &mut ());
-        is_paused = ending == Ending::TimeUp && session.machine().tick() < last_tick;
-    }
-    let is_cut = is_paused || ending == Ending::Reached;
-    let gave_up = is_cut && tally.has_wasted_too_much();
-    let mut report =
-        tally.report(&Question::of_moment(comparison, Vec::new()), Method::Replayed, gave_up);
-    report.cancelled = is_cut && !gave_up;
-    report.stopped = session.explain(ending);
-    Ok(report)
-}
+use crate::{CompareError, Contender, layout};
 
 /// The bytes in which a rival's program differs from the first's.
-fn overlay(first: &Contender, rival: &Contender) -> Result<Vec<(u16, u8)>, CompareError> {
+pub(super) fn overlay(
+    first: &Contender,
+    rival: &Contender,
+) -> Result<Vec<(u16, u8)>, CompareError> {
     let (base, own) = (first.session.image(), rival.session.image());
     // A patch may give a name to a table of its own.
     let has_own_layout = base.path != own.path && rival.real_addresses.is_empty();
