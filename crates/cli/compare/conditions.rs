@@ -1,15 +1,15 @@
 //! The conditions on which a verdict holds, in words.
 
-use cyclescope_m6809::Timing;
 use std::collections::BTreeMap;
 
 use cyclescope_calls::EntryKind;
+use cyclescope_compare::plan::Plan;
 use cyclescope_compare::{Comparison, Contender, Others, Report};
-use cyclescope_expr::Location;
+use cyclescope_expr::{Location, Place};
 use cyclescope_image::SymbolKind;
+use cyclescope_m6809::{Register, Timing};
 
 use super::places::{self, MAX_NAMED};
-use cyclescope_compare::plan::Plan;
 
 pub(crate) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) -> Vec<String> {
     let found = &report.conditions;
@@ -19,9 +19,11 @@ pub(crate) fn conditions(plan: &Plan, comparison: &Comparison, report: &Report) 
     lines.extend(
         plan.set.iter().chain(sets).chain(&plan.assume).map(|own| own.text.trim().to_owned()),
     );
-    let has_stated_mode = lines.iter().any(|own| own.to_ascii_uppercase().starts_with("MD"));
+    let has_stated_mode = |own: &Contender| {
+        own.call.assignments.iter().any(|set| set.place == Place::Register(Register::Md))
+    };
     let modes = comparison.contenders.iter().filter_map(|own| match own.session.timing() {
-        _ if has_stated_mode || plan.replay => None,
+        _ if has_stated_mode(own) || plan.replay => None,
         Timing::Mc6809 => None,
         Timing::Emulation => Some("a 6309 in emulation mode".to_owned()),
         Timing::Native => Some("a 6309 in native mode".to_owned()),

@@ -40,7 +40,7 @@ impl Event {
 }
 
 /// Selects the steps that the listener is told of. It is always told of interrupts, waits, jumps to
-/// themselves and jumps into the firmware, and may be told of other jumps.
+/// themselves and jumps to where the firmware waits, and may be told of other jumps.
 #[derive(Clone)]
 pub(crate) struct Filter {
     taps: Box<[u8; 0x1_0000]>,

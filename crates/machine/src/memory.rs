@@ -39,8 +39,8 @@ pub(crate) struct Memory {
     map: Box<PageMap>,
     /// The map as it would be with the SAM's TY bit changed, if that is known.
     map_of_other_type: Option<Box<PageMap>>,
-    /// A cycle at a position below this is plain. None is at the address-dependent rate.
-    plain_end: usize,
+    /// 0 while cycles in RAM and ROM are plain. Otherwise it takes any position past the end.
+    plain_shift: usize,
     /// The position of what an internal cycle reads.
     position_of_ffff: usize,
     cache: CodeCache,
@@ -75,7 +75,7 @@ impl Memory {
             ram_size,
             map: PageMap::empty().into(),
             map_of_other_type: None,
-            plain_end: 0,
+            plain_shift: 0,
             position_of_ffff: 0,
             cache: CodeCache::default(),
             sam: Sam::default(),
@@ -88,7 +88,6 @@ impl Memory {
             is_bare: config.model.is_bare(),
         };
         memory.bytes[config.ram.bytes()..].fill(0xFF);
-        memory.plain_end = memory.bytes.len();
         memory.position_of_ffff =
             memory.position_of(if memory.is_bare { 0xFFFF } else { BASIC + memory.rom_size() - 1 });
         memory.copy_rom();
@@ -159,8 +158,7 @@ impl Memory {
     /// The byte, if reading it takes a plain cycle and does nothing else.
     #[inline(always)]
     pub(crate) fn read_plain(&self, address: u16) -> Option<u8> {
-        let position = self.map.position(address);
-        self.bytes.get(position).copied().filter(|_| position < self.plain_end)
+        self.bytes.get(self.map.position(address) + self.plain_shift).copied()
     }
 
     /// The byte, if its whole page is RAM or ROM.
@@ -172,7 +170,7 @@ impl Memory {
     /// Where a write goes, if it takes a plain cycle.
     #[inline(always)]
     pub(crate) fn plain_write_index(&self, address: u16) -> Option<usize> {
-        self.write_index(address).filter(|_| self.plain_end > 0)
+        Some(self.map.position(address) + self.plain_shift).filter(|&index| index < self.ram_size)
     }
 
     /// The byte of RAM or ROM at an address, if there is one. It does not use the table of pages.
@@ -254,7 +252,7 @@ impl Memory {
     pub(crate) fn set_sam(&mut self, sam: Sam) {
         let old = std::mem::replace(&mut self.sam, sam);
         let is_plain = sam.rate() != Rate::AddressDependent && !self.lacks_mapped_ram();
-        self.plain_end = if is_plain { self.bytes.len() } else { 0 };
+        self.plain_shift = if is_plain { 0 } else { self.bytes.len() };
         if !old.places_ram_like(sam) {
             self.map_pages();
         } else if old.all_ram() != sam.all_ram() {

@@ -136,16 +136,23 @@ pub struct SkippedJump<'a> {
     pub tick: u64,
     pub(crate) map: &'a PageMap,
     pub(crate) bytes: &'a [u8],
+    pub(crate) ram_size: usize,
 }
 
 impl SkippedJump<'_> {
-    /// The byte that it goes to.
+    /// The byte of RAM or ROM at an address, before the step. Its own and its target's are such.
     #[inline(always)]
-    pub fn target_byte(&self) -> Option<u8> {
-        self.bytes.get(self.map.position(self.jump.to)).copied()
+    pub fn peek(&self, address: u16) -> Option<u8> {
+        self.bytes.get(self.map.position(address)).copied()
     }
 
-    /// The [`Machine::place_key`] of that byte.
+    /// Whether it goes to RAM.
+    #[inline(always)]
+    pub fn is_to_ram(&self) -> bool {
+        self.map.position(self.jump.to) < self.ram_size
+    }
+
+    /// The [`Machine::place_key`] of its target.
     #[inline(always)]
     pub fn target_key(&self) -> u32 {
         self.map.page_key(self.jump.to)
@@ -241,7 +248,7 @@ impl<O: Observer> Bus for ObservedBoard<'_, O> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn fetch(&mut self, address: u16) -> u8 {
         self.read_for(Access::Fetch, address)
     }

@@ -127,7 +127,11 @@ impl Observer for Profiler {
     #[inline(always)]
     fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
         skipped.jump.step == Step::Plain
-            || (self.main_loop.knows_target(skipped) && self.ledger.takes_jump(skipped))
+            || if self.ledger.is_interpreting() {
+                self.ledger.keeps_interpreting(skipped)
+            } else {
+                self.main_loop.knows_target(skipped) && self.ledger.takes_jump(skipped)
+            }
     }
 
     #[inline(always)]

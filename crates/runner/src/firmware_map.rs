@@ -1,14 +1,13 @@
 //! Where a program may enter our firmware, and which part of that is the interpreter.
 
 use std::ops::Range;
-use std::path::Path;
 
 use cyclescope_assembler::{Assembly, SourceLine};
 use cyclescope_image::{Symbol, SymbolKind, Symbols};
 use cyclescope_m6809::Chip;
 use cyclescope_m6809::{Flow, Instruction, Step};
-use cyclescope_machine::Machine;
 use cyclescope_machine::addresses::{HOOKS, ROM_SIZE, SYSTEM_ROM};
+use cyclescope_machine::{Machine, SkippedJump};
 
 /// The halt opcode that fills the firmware's gaps.
 const FILLER: u8 = 0x14;
@@ -42,17 +41,17 @@ impl FirmwareMap {
         if bytes.len() > ROM_SIZE {
             bytes.resize(bytes.len().max(ROM_SIZE + DISK_ROM_SIZE), FILLER);
         }
-        let file = |line: &SourceLine| assembly.files()[line.file].as_path();
-        let folder = |path: &Path| {
-            let parent = path.parent()?;
-            INNER_FOLDERS.into_iter().find(|folder| parent.ends_with(folder))
-        };
+        // For each file: whether its labels are entry points, and its folder if that is an inner one.
+        let kinds = Vec::from_iter(assembly.files().iter().map(|path| {
+            let is_in = |folder: &&str| path.parent().is_some_and(|own| own.ends_with(folder));
+            (MAPS.iter().any(|name| path.ends_with(name)), INNER_FOLDERS.into_iter().find(is_in))
+        }));
         let (mut symbols, mut entries) = (Symbols::default(), Vec::new());
         for own in assembly.symbols() {
             let mut symbol = Symbol::from(own);
-            let path = assembly.lines().get(own.lines_before).map_or(Path::new(""), file);
-            let is_in_map = MAPS.iter().any(|name| path.ends_with(name));
-            match (symbol.kind, folder(path)) {
+            let line = assembly.lines().get(own.lines_before);
+            let (is_in_map, folder) = line.map_or((false, None), |line| kinds[line.file]);
+            match (symbol.kind, folder) {
                 // Offsets, codes and direct-page variables are of no use by name.
                 (SymbolKind::Constant, _) if symbol.value < 0x100 => continue,
                 (SymbolKind::Label, Some(folder)) => symbol.name = format!("{folder}.{}", own.name),
@@ -70,7 +69,7 @@ impl FirmwareMap {
             matches!(instruction.flow(None), Flow::Call(_)).then(|| instruction.end())
         };
         let return_addresses = code().filter_map(return_address).collect();
-        let mut interpreter = code().filter(|line| folder(file(line)) == Some(INNER_FOLDERS[0]));
+        let mut interpreter = code().filter(|line| kinds[line.file].1 == Some(INNER_FOLDERS[0]));
         let start = interpreter.next().map_or(0, |line| line.address);
         let end = interpreter.next_back().map_or(start, |line| line.address + line.length);
         let exec_call = symbols.value("basic.CallProgram").map(|address| address as u16);
@@ -139,10 +138,27 @@ impl FirmwareMap {
 
     /// Whether the CPU sees the firmware at an address, in ROM or copied to the RAM behind it.
     pub(crate) fn is_at(&self, address: u16, length: usize, machine: &Machine) -> bool {
+        self.is_in(address, length, |at| Some(machine.peek(at)))
+    }
+
+    /// Whether a jump is from the firmware or a copy of it, going by one byte, and whether it is to
+    /// that.
+    #[inline]
+    pub(crate) fn has_ends_of(&self, skipped: &SkippedJump) -> [bool; 2] {
+        [skipped.from, skipped.jump.to].map(|address| self.is_in(address, 1, |at| skipped.peek(at)))
+    }
+
+    /// Whether a jump goes to the firmware itself, and not to a hook.
+    pub fn is_target_of(&self, skipped: &SkippedJump) -> bool {
+        self.is_in(skipped.jump.to, COPY_LENGTH, |at| skipped.peek(at))
+    }
+
+    #[inline]
+    fn is_in(&self, address: u16, length: usize, peek: impl Fn(u16) -> Option<u8>) -> bool {
         let Some(offset) = address.checked_sub(SYSTEM_ROM.start) else { return false };
         let own = self.bytes.get(offset.into()..).unwrap_or_default();
         let end = if address < SYSTEM_ROM.end { SYSTEM_ROM.end } else { u16::MAX };
         let mut pairs = (address..end).zip(own).take(length);
-        !own.is_empty() && pairs.all(|(at, &byte)| machine.peek(at) == byte)
+        !own.is_empty() && pairs.all(|(at, &byte)| peek(at) == Some(byte))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use cyclescope_image::{Contents, Image, Start};
 use cyclescope_m6809::Step;
 use cyclescope_machine::addresses::{BANK_SELECT, CARTRIDGE, PIA0, PIA1, ROM_SIZE, SYSTEM_ROM};
-use cyclescope_machine::{Machine, Ram, UnsupportedOperation};
+use cyclescope_machine::{Machine, Ram, SkippedJump, UnsupportedOperation};
 use serde::{Deserialize, Serialize};
 
 use crate::firmware_map::FirmwareMap;
@@ -144,6 +144,23 @@ impl MissingFeatureDetector {
         (start, end - start)
     }
 
+    /// Whether [`Self::after_jump`] would plainly do nothing: for a jump within the firmware, or to
+    /// the program's own code in the RAM behind it.
+    #[inline(never)]
+    pub(crate) fn ignores(&self, skipped: &SkippedJump) -> bool {
+        let (caller, target) = (skipped.from, skipped.jump.to);
+        let Some(firmware) = &self.firmware else { return skipped.is_to_ram() };
+        match firmware.has_ends_of(skipped) {
+            [_, false] => skipped.is_to_ram(),
+            [is_inner, true] => {
+                is_inner
+                    && !firmware.is_stray_exec(caller, target)
+                    && (skipped.jump.step != Step::Return || self.latest_caller.is_none())
+                    && !self.ends.contains(&Some(target))
+            }
+        }
+    }
+
     #[inline(never)]
     pub(crate) fn after_jump(&mut self, step: Step, machine: &Machine) -> Option<Need> {
         let target = machine.cpu().registers.pc;
@@ -182,8 +199,10 @@ impl MissingFeatureDetector {
                 return is_at(self.ends[1]).then_some(error);
             }
             _ if SYSTEM_ROM.contains(&target) || machine.is_ram(target) => return None,
-            // A CoCo 3's own ROM goes on above $C000.
-            None if machine.gime().is_some() => return None,
+            // A CoCo 3's own ROM goes on above $C000, and our firmware for it above the disk system.
+            own if machine.gime().is_some() && (own.is_none() || target >= COCO3_ROM) => {
+                return None;
+            }
             // A state may have another firmware, with its own disk system.
             None if machine.peek_word(CARTRIDGE.start) == u16::from_be_bytes(*b"DK")
                 && target < COCO3_ROM =>
@@ -191,7 +210,6 @@ impl MissingFeatureDetector {
                 return None;
             }
             _ if target < COCO3_ROM => Sign::DiskCall(target),
-            _ if machine.gime().is_some() => return None,
             _ => Sign::Coco3Call(target),
         };
         Some(Need { sign, instruction: Some(caller) })

@@ -153,7 +153,9 @@ impl<O: Observer> Observer for SessionObserver<'_, O> {
     #[inline(always)]
     fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
         let (to, is_plain) = (skipped.jump.to, skipped.jump.step == Step::Plain);
-        !self.is_watched_jump(skipped.from, to, is_plain) && self.inner.takes_jump(skipped)
+        (!self.is_watched_jump(skipped.from, to, is_plain)
+            || self.missing_features.ignores(skipped))
+            && self.inner.takes_jump(skipped)
     }
 
     #[inline(always)]

@@ -218,7 +218,7 @@ impl<T: Time, O: Observer> PlainMemory for FastBus<'_, '_, T, O> {
         };
         let [cycle, tick] =
             self.shared.time.exact_end(self.at.left, self.at.phase, self.slot(), self.case);
-        let (map, bytes) = (self.shared.map, &*self.shared.bytes);
+        let (map, bytes, ram_size) = (self.shared.map, &*self.shared.bytes, self.shared.ram_size);
         allow(self.shared.observer.takes_jump(&SkippedJump {
             jump,
             from,
@@ -226,6 +226,7 @@ impl<T: Time, O: Observer> PlainMemory for FastBus<'_, '_, T, O> {
             tick,
             map,
             bytes,
+            ram_size,
         }))?;
         self.next_page = page;
         Some(())

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use cyclescope_calls::Link;
-use cyclescope_m6809::Step;
-use cyclescope_machine::Machine;
+use cyclescope_m6809::{Jump, Step};
+use cyclescope_machine::addresses::{HOOKS, SYSTEM_ROM};
+use cyclescope_machine::{Machine, SkippedJump};
 use cyclescope_runner::FirmwareMap;
 
 use super::{Kind, Ledger, Row, Time};
@@ -55,6 +56,21 @@ impl Ledger {
         interpreter.is_in_hook = step == Step::Jump;
         self.leave(1, now, false);
         false
+    }
+
+    /// The same for a jump that may be skipped. It is false if the step must be followed to tell.
+    #[inline(never)]
+    pub(crate) fn keeps_interpreting(&self, skipped: &SkippedJump) -> bool {
+        !self.was_waiting
+            && self.interpreter.as_ref().is_some_and(|own| own.firmware.is_target_of(skipped))
+    }
+
+    /// Whether [`Self::notice_return_to_interpreter`] may have something to notice.
+    #[inline(always)]
+    pub(super) fn may_return_to_interpreter(&self, Jump { step, to, .. }: Jump) -> bool {
+        step == Step::Return
+            && self.interpreter.is_some()
+            && (to >= SYSTEM_ROM.start || HOOKS.contains(&to))
     }
 
     /// For a return that has been followed.

@@ -252,12 +252,12 @@ impl Ledger {
         }
     }
 
-    /// Follows a jump to an address that is no region's start or exit, if it is of a usual kind.
-    /// Returns whether it did.
+    /// Follows a jump to an address that is no region's start or exit, if it is of a usual kind
+    /// and not the interpreter's. Returns whether it did.
     #[inline(always)]
     pub(crate) fn takes_jump(&mut self, skipped: &SkippedJump) -> bool {
         let now = Time { cycles: skipped.cycle, ticks: skipped.tick };
-        if self.was_waiting || self.is_interpreting() {
+        if self.was_waiting || self.may_return_to_interpreter(skipped.jump) {
             return false;
         }
         match self.tracker.usual_change(&self.frames, skipped.jump) {

@@ -77,7 +77,9 @@ impl MainLoopDetector {
     #[inline(always)]
     pub(crate) fn knows_target(&self, skipped: &SkippedJump) -> bool {
         skipped.jump.step == Step::MoveStack
-            || skipped.target_byte().is_some_and(|byte| self.code.has(skipped.jump.to, byte))
+            || skipped
+                .peek(skipped.jump.to)
+                .is_some_and(|byte| self.code.has(skipped.jump.to, byte))
     }
 
     #[cold]
