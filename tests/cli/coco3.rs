@@ -26,6 +26,19 @@ fn the_probe_gives_xroars_words() {
     assert_eq!(words(&small), [0x0010, 0x35CA]);
 }
 
+/// Like the real one, this ROM runs its own code at $C000 before it first polls the keyboard.
+#[test]
+fn a_users_rom_finishes_its_start_up_before_the_program_runs() {
+    let scratch = Scratch::new();
+    let rom = " org $8000\nReset lda #$0A\n sta $FF90\n jmp $C000\n fill 0,$A1CB-*\nPoll bra Poll\n\
+        \x20fill 0,$C000-*\n lds #$7F00\n ldd #$600D\n std $300\n jmp Poll\n fill 0,$FFFE-*\n fdb Reset\n";
+    scratch.write("rom.asm", rom);
+    scratch.succeed("asm rom.asm -o rom.raw");
+    scratch.write("copy.asm", " org $3000\nStart ldd $300\n std $302\nStay bra Stay\n end Start\n");
+    let copied = scratch.dump("copy.asm --machine coco3 --rom rom.raw --frames 1", "[$302]:2");
+    assert_eq!(words(&copied), [0x600D]);
+}
+
 /// What gime_screen.asm writes to the registers.
 #[derive(Clone, Copy, Debug, Default)]
 struct Registers {

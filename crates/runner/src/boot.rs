@@ -9,17 +9,14 @@ use cyclescope_machine::{Config, ConfigError, Machine, Model, Monitor, Ram, Stop
 
 use crate::Rom;
 use crate::basic_start::{leave_room_for_disk_system, store_program, type_command};
-use crate::breakpoint::StopAt;
+use crate::ready::StopWhenReady;
 use crate::stack::{HEADROOM, free_stack, overlaps};
 
 /// Real BASIC takes a few seconds to test its RAM and start a cartridge.
 const BOOT_FIELDS: u64 = 600;
 const EXEC_ADDRESS: u16 = 0x009D;
-const POLL_KEY_POINTER: u16 = 0xA000;
 const DISK_LATCH: u16 = 0xFF40;
 const LATCH_COPY: u16 = 0x0986;
-const COCO_POLL_KEY: u16 = 0xA1CB;
-const DRAGON_POLL_KEY: u16 = 0xBBE5;
 const BRANCH_TO_ITSELF: [u8; 2] = [0x20, 0xFE];
 const ROM_AREA: std::ops::Range<usize> = indexes(SYSTEM_ROM.start..CARTRIDGE.end);
 
@@ -101,8 +98,8 @@ pub(crate) fn boot(setup: &Setup, image: &Image) -> Result<Machine, BootError> {
         }
     }
     let mut machine = Machine::new(&config)?;
-    let ready = ready_addresses(setup, image, &machine);
-    let stop = machine.run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut StopAt(&ready));
+    let mut ready = StopWhenReady::new(setup, image, &machine);
+    let stop = machine.run_to(BOOT_FIELDS * setup.model.ticks_per_field(), &mut ready);
     match (&image.contents, stop) {
         (Contents::Cartridge(_), Stop::Observer) => {
             for (address, &byte) in overlaid.filter(|(at, _)| usize::from(*at) < ROM_AREA.start) {
@@ -199,19 +196,6 @@ fn boot_bare(config: &Config, image: &Image) -> Result<Machine, BootError> {
     }
     machine.registers_mut().pc = image.entry;
     Ok(machine)
-}
-
-/// The addresses at which the ROM has finished starting up, and the program can take over.
-fn ready_addresses(setup: &Setup, image: &Image, machine: &Machine) -> Vec<u16> {
-    match (&image.contents, &setup.rom.firmware) {
-        (Contents::Cartridge(_), _) => vec![CARTRIDGE.start, image.contents.start()],
-        (_, Some(firmware)) => firmware.label("Ready").into_iter().collect(),
-        // A CoCo 3's own ROM has no pointer there until it has copied itself to RAM.
-        _ if setup.model == Model::Coco3 => vec![COCO_POLL_KEY, CARTRIDGE.start],
-        // BASIC first polls the keyboard at its prompt. A bare boot ROM goes straight to $C000.
-        _ if setup.model.is_dragon() => vec![DRAGON_POLL_KEY, CARTRIDGE.start],
-        _ => vec![machine.peek_word(POLL_KEY_POINTER), CARTRIDGE.start],
-    }
 }
 
 /// Stores each byte as `LOADM` would, so that a segment may write to the hardware. One that only

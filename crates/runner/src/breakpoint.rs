@@ -1,10 +1,7 @@
 //! Stopping when PC reaches an address.
 
-use std::ops::ControlFlow;
-
 use cyclescope_expr::Expr;
-use cyclescope_m6809::Step;
-use cyclescope_machine::{Machine, Observer, Place};
+use cyclescope_machine::Place;
 
 /// `EXPR [if EXPR]`.
 #[derive(Clone, Debug)]
@@ -28,19 +25,5 @@ impl Breakpoint {
     /// Where to stop.
     pub fn place(&self) -> Place {
         Place { address: self.address, bank: self.bank }
-    }
-}
-
-/// Stops at any of these addresses.
-pub(crate) struct StopAt<'a>(pub(crate) &'a [u16]);
-
-impl Observer for StopAt<'_> {
-    #[inline(always)]
-    fn after_step(&mut self, _: Step, machine: &Machine) -> ControlFlow<()> {
-        let cpu = machine.cpu();
-        if self.0.contains(&cpu.registers.pc) && cpu.is_running() {
-            return ControlFlow::Break(());
-        }
-        ControlFlow::Continue(())
     }
 }

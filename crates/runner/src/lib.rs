@@ -43,6 +43,7 @@ mod hd6309;
 mod missing_features;
 mod need;
 mod observer;
+mod ready;
 mod remedy;
 mod rom;
 mod script;

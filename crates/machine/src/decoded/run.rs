@@ -4,7 +4,7 @@
 //! deadline, and an ordinary step always follows it. So it need not keep the data bus, or anything
 //! else that every step repositions.
 
-use cyclescope_m6809::{Cpu, DecodedCpu};
+use cyclescope_m6809::{Cpu, Decoded, DecodedCpu};
 
 use super::bus::{FastBus, Position, Shared};
 use super::cache::CodePage;
@@ -29,7 +29,8 @@ struct Run<'a, T: Time, O> {
 }
 
 /// Runs an instruction, and then those after it.
-type Handler<T, O> = for<'a> fn(&mut Run<'a, T, O>, &'a CodePage, u16, u64, <T as Time>::Phase);
+type Handler<T, O> =
+    for<'a> fn(&mut Run<'a, T, O>, &'a CodePage, u16, u64, &'a Decoded, <T as Time>::Phase);
 
 impl Board {
     /// Runs decoded instructions, and decodes the next if it is due. Returns whether any ran.
@@ -108,7 +109,9 @@ fn dispatch<'a, T: Time, O: Observer>(
     if is_late {
         return stop::<T, O, true>(run, page, pc, left, phase);
     }
-    Run::<T, O>::HANDLERS.as_flattened()[usize::from(decoded.kind())](run, page, pc, left, phase)
+    Run::<T, O>::HANDLERS.as_flattened()[usize::from(decoded.kind())](
+        run, page, pc, left, decoded, phase,
+    )
 }
 
 fn handle<'a, T: Time, O: Observer, const KIND: u8>(
@@ -116,9 +119,9 @@ fn handle<'a, T: Time, O: Observer, const KIND: u8>(
     page: &'a CodePage,
     pc: u16,
     left: u64,
+    decoded: &'a Decoded,
     phase: T::Phase,
 ) {
-    let decoded = &page.instructions[usize::from(pc) % STRETCH];
     let mut bus = FastBus::new(&mut run.shared, Position { page, pc, left, phase });
     match run.cpu.execute::<KIND>(decoded, pc, &mut bus) {
         Some(next) => {

@@ -243,25 +243,33 @@ impl Position {
         let count = whole_lines.min(HEIGHT - first).min(field.alike_lines_from(line).into());
         let has_blinking = mode.content == Content::Text { has_attributes: true };
         let source = frame.sources[first];
+        // Most pictures lie in RAM as they are shown.
+        let (offset, ram) = (usize::from(self.offset), scene.ram);
+        let is_straight = offset + mode.row_bytes <= ROW_WINDOW;
+        let mut own = *self;
         for y in first..first + count {
             if y > first {
-                self.line_start += LINE_TICKS;
+                own.line_start += LINE_TICKS;
                 if source.is_some() {
-                    self.end_active_line(mode);
+                    own.end_active_line(mode);
                 }
-                frame.sources[y] = source.map(|own| LineSource { address: self.address, ..own });
+                frame.sources[y] = source.map(|first| LineSource { address: own.address, ..first });
             }
-            let is_hiding = has_blinking && scene.timer.is_hiding(self.line_start);
-            let row_mode = RowMode::new(*number, source.map(|_| (self.line_of_row, is_hiding)));
-            let bytes =
-                source.map_or(Some(&[][..]), |_| self.bytes_in_a_run(scene, mode.row_bytes));
+            let is_hiding = has_blinking && scene.timer.is_hiding(own.line_start);
+            let row_mode = RowMode::new(*number, source.map(|_| (own.line_of_row, is_hiding)));
+            let start = (own.address as usize + offset) & (ram.len() - 1);
+            let bytes = match source {
+                None => Some(&[][..]),
+                Some(_) => ram.get(start..start + mode.row_bytes).filter(|_| is_straight),
+            };
             if !bytes.is_some_and(|bytes| frame.shows(y, row_mode, bytes)) {
-                self.draw_whole_line(scene, frame, y);
+                own.draw_whole_line(scene, frame, y);
                 if let Some(bytes) = bytes {
                     frame.note_contents(y, row_mode, bytes);
                 }
             }
         }
+        *self = own;
         count as u16 - 1
     }
 
@@ -361,12 +369,18 @@ impl Position {
         let Settings { registers, mode, .. } = scene.settings;
         let is_virtual = self.has_virtual_width || registers.has_virtual_width();
         let row_bytes = if is_virtual { ROW_WINDOW } else { mode.row_bytes };
+        let row_lines = mode.lines_per_row.map_or(1, |lines| lines.max(1).into());
+        // A line that is partly drawn may have changed its mode, and a repeated row may be on its
+        // last line.
+        let offset = self.offset.max(registers.horizontal_offset());
+        let is_regular = self.ticks_drawn == 0 && self.is_wide == registers.is_wide();
+        let width = if is_regular { usize::from(offset) + mode.row_bytes } else { ROW_WINDOW };
         let reach = Reach {
             start: self.address as usize & (scene.ram.len() - 1),
             address_mask: scene.ram.len() - 1,
-            lead: ROW_WINDOW + row_bytes,
+            lead: width.min(ROW_WINDOW) + if row_lines > 1 { row_bytes } else { 0 },
             row_bytes,
-            row_lines: mode.lines_per_row.map_or(1, |lines| lines.max(1).into()),
+            row_lines,
             lines: (field.first_active + field.active_lines - line).into(),
         };
         // The next field starts somewhere else.
@@ -391,7 +405,11 @@ fn draw_pixels<const NIBBLE_TICKS: usize>(
 }
 
 fn draw_narrow(bytes: &[u8], table: &[[u8; 4]; 256], pixels: &mut [u8]) {
-    for (&byte, pixels) in bytes.iter().zip(pixels.as_chunks_mut().0) {
-        *pixels = table[usize::from(byte)];
-    }
+    let draw = |bytes: &[u8], pixels: &mut [[u8; 4]]| {
+        pixels.iter_mut().zip(bytes).for_each(|(own, &byte)| *own = table[usize::from(byte)]);
+    };
+    // A loop of a fixed length is unrolled.
+    let ((groups, rest), pixels) = (bytes.as_chunks::<16>(), pixels.as_chunks_mut().0);
+    groups.iter().zip(pixels.as_chunks_mut::<16>().0).for_each(|(bytes, own)| draw(bytes, own));
+    draw(rest, &mut pixels[16 * groups.len()..]);
 }

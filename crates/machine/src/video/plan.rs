@@ -1,5 +1,7 @@
 //! When drawing must next catch up, and which writes make it do so sooner.
 
+use cyclescope_m6809::WINDOW;
+
 use crate::model::LINE_TICKS;
 
 /// The unit of [`DrawingPlan::byte_time`] is this fraction of a tick.
@@ -47,7 +49,8 @@ impl DrawingPlan {
         Self {
             due,
             guard_start: start,
-            guard_length: lead + (lines / row_lines + 1) * row_bytes,
+            // It is the last byte of a write that is held against this.
+            guard_length: lead + (lines / row_lines + 1) * row_bytes + WINDOW,
             address_mask,
             line_start,
             lead,
@@ -66,7 +69,7 @@ impl DrawingPlan {
     ) -> bool {
         let before = usize::from(count) - 1;
         let last = (ram_address + before).wrapping_sub(self.guard_start) & self.address_mask;
-        last < self.guard_length + before && {
+        last < self.guard_length && {
             let past_lead = last.saturating_sub(before + self.lead) as u64;
             now() >= self.line_start + past_lead * self.byte_time / PARTS_OF_A_TICK
         }
