@@ -127,6 +127,43 @@ fn machine(
     machine
 }
 
+fn assert_runs_alike(mut fast: Machine) {
+    let (mut slow, model) = (fast.clone(), fast.model());
+    for field in 1..=5 {
+        fast.run_to(field * model.ticks_per_field(), &mut ());
+        while slow.cycle() < fast.cycle() {
+            slow.cpu.step(&mut Ticking(&mut slow.board));
+        }
+        slow.board.draw();
+        let brief = |machine: &Machine| {
+            let sides = [0, 1, 2, 3].map(|index| machine.pia_side(index));
+            (
+                machine.cpu().clone(),
+                machine.cycle(),
+                machine.tick(),
+                machine.sam(),
+                sides,
+                machine.gime(),
+            )
+        };
+        assert_eq!(brief(&fast), brief(&slow));
+        assert!(fast.ram() == slow.ram());
+        assert!(
+            (0..0xFF00).all(|at| slow.board.memory.read(at).is_none_or(|own| own == fast.peek(at)))
+        );
+        assert!(fast.picture() == slow.picture() && fast.picture_so_far() == slow.picture_so_far());
+        assert!((0..192).all(|y| fast.picture().source(200, y) == slow.picture().source(200, y)));
+        assert!(fast.take_samples() == slow.take_samples());
+    }
+}
+
+#[test]
+fn a_line_that_changes_width_looks_the_same_wherever_drawing_catches_up() {
+    // CG1 and text in turn.
+    let body = [0x86, 0x80, 0xB7, 0xFF, 0x22, 0x86, 0, 0xB7, 0xFF, 0xC0, 0x86, 0, 0xB7, 0xFF, 0x22];
+    assert_runs_alike(machine(Model::Coco1, (0, false, false, false), [0, 6], &body));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6847), ..ProptestConfig::with_cases(400) })]
 
@@ -137,24 +174,6 @@ proptest! {
         mode in (any::<u8>(), prop_oneof![Just(6), Just(0), 0..8_u8]),
         body in prop::collection::vec(instruction(), 2..24),
     ) {
-        let mut fast = machine(model, fittings, mode.into(), &body.concat());
-        let mut slow = fast.clone();
-        for field in 1..=5 {
-            fast.run_to(field * model.ticks_per_field(), &mut ());
-            while slow.cycle() < fast.cycle() {
-                slow.cpu.step(&mut Ticking(&mut slow.board));
-            }
-            slow.board.draw();
-            let brief = |machine: &Machine| {
-                let sides = [0, 1, 2, 3].map(|index| machine.pia_side(index));
-                (machine.cpu().clone(), machine.cycle(), machine.tick(), machine.sam(), sides, machine.gime())
-            };
-            prop_assert_eq!(brief(&fast), brief(&slow));
-            prop_assert!(fast.ram() == slow.ram());
-            prop_assert!((0..0xFF00).all(|at| slow.board.memory.read(at).is_none_or(|own| own == fast.peek(at))));
-            prop_assert!(fast.picture() == slow.picture() && fast.picture_so_far() == slow.picture_so_far());
-            prop_assert!((0..192).all(|y| fast.picture().source(200, y) == slow.picture().source(200, y)));
-            prop_assert!(fast.take_samples() == slow.take_samples());
-        }
+        assert_runs_alike(machine(model, fittings, mode.into(), &body.concat()));
     }
 }

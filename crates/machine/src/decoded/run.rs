@@ -1,14 +1,13 @@
 //! The loop over decoded instructions.
 //!
-//! It stops before any step that touches a device, that the observer needs, or that reaches the
-//! deadline, and an ordinary step always follows it. So it need not keep the data bus, or anything
-//! else that every step repositions.
+//! It stops before any step that has an effect on a device, that the observer needs, or that reaches
+//! the deadline, and an ordinary step always follows it. So it need not keep the data bus, or
+//! anything else that every step replaces.
 
 use cyclescope_m6809::{Cpu, Decoded, DecodedCpu};
 
 use super::bus::{FastBus, Position, Shared};
-use super::cache::CodePage;
-use super::cache::STRETCH;
+use super::cache::{CodePage, STRETCH};
 use super::time::{EvenTime, Time, UnevenTime};
 use crate::board::Board;
 use crate::memory::Parts;
@@ -93,9 +92,9 @@ impl Board {
 
 /// Calls the handler of the instruction at `pc`, if there is time for it.
 ///
-/// Each handler ends with this, which an optimised build makes a jump. That is a quarter faster
-/// than a loop round a `match`, as the arguments stay in the host's registers. In any other build
-/// the calls nest, but only for one slice of time.
+/// Each handler ends with this, which an optimised build makes a jump. Unlike in a loop round a
+/// `match`, the arguments then stay in the host's registers. In any other build the calls nest, but
+/// only for one slice of time.
 #[inline(always)]
 fn dispatch<'a, T: Time, O: Observer>(
     run: &mut Run<'a, T, O>,

@@ -172,6 +172,15 @@ impl Video {
 
     /// Fetches and draws the current line as far as this tick of it.
     fn advance(&mut self, tick: u16, memory: &Memory) {
+        while ACTIVE_LINES.contains(&self.line)
+            && let Some(sooner) = self.vdg.tick_ahead_of_fetches().filter(|&own| own < tick)
+        {
+            self.fetch_and_draw(sooner, memory);
+        }
+        self.fetch_and_draw(tick, memory);
+    }
+
+    fn fetch_and_draw(&mut self, tick: u16, memory: &Memory) {
         let active = ACTIVE_LINES.contains(&self.line);
         if active {
             if !self.vdg.has_fetched() {

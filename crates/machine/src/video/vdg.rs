@@ -122,13 +122,24 @@ impl Vdg {
 
     /// The place for the bytes whose fetches have fallen due by this tick of the line.
     pub(super) fn fetches_due(&mut self, tick: u16) -> &mut [u8] {
-        let due = match self.pins.byte_width() {
+        let done = self.fetched;
+        self.fetched = done.max(self.fetches_by(tick));
+        &mut self.bytes.as_flattened_mut()[done..self.fetched]
+    }
+
+    fn fetches_by(&self, tick: u16) -> usize {
+        match self.pins.byte_width() {
             8 => usize::from((tick + 16).saturating_sub(184) / 16).min(MAX_FETCHES),
             _ => usize::from((tick + 32).saturating_sub(200) / 32).min(22),
-        };
-        let done = self.fetched;
-        self.fetched = done.max(due);
-        &mut self.bytes.as_flattened_mut()[done..self.fetched]
+        }
+    }
+
+    /// The tick that draws the next pixel, if a change of width has put the pixels ahead of the
+    /// fetches. They then show old bytes, so the two must take turns.
+    pub(super) fn tick_ahead_of_fetches(&self) -> Option<u16> {
+        let tick = LEFT_EDGE_TICK + 2 * self.x as u16 + 1;
+        let is_in_picture = self.x >= LEFT_BORDER && self.x < Frame::WIDTH;
+        (is_in_picture && self.fetches_by(tick) <= self.bytes_begun).then_some(tick)
     }
 
     /// Whether nothing of the line is fetched or drawn yet, and it is to have 32 bytes.
