@@ -13,6 +13,10 @@ use crate::support::{Scratch, in_repository};
 /// A debug build on a busy machine must not give up a proof for lack of time.
 const OPTIONS: &str = "--json --time-limit 600";
 
+/// Each of these has 2^24 inputs. Their right rewrites are swept, and to save time their wrong ones
+/// are left to the prover.
+const LONG_SWEEPS: [&str; 4] = ["add-velocity", "c-award", "merge-bits", "stack-blast"];
+
 /// Checks every spec, and names each one that fails.
 fn for_each_spec(check: impl Fn(&Path) -> Result<(), String>) {
     let folder = fs::read_dir(in_repository("tests/cases/rewrites")).unwrap();
@@ -25,8 +29,9 @@ fn for_each_spec(check: impl Fn(&Path) -> Result<(), String>) {
 }
 
 /// The report on a spec, if the command ends with this status.
-fn compare(spec: &Path, status: i32) -> Result<Value, String> {
-    let output = Scratch::new().command(&format!("compare {OPTIONS}")).arg(spec).output().unwrap();
+fn compare(spec: &Path, method: &str, status: i32) -> Result<Value, String> {
+    let output =
+        Scratch::new().command(&format!("compare {OPTIONS} {method}")).arg(spec).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     if output.status.code() != Some(status) {
         let errors = String::from_utf8_lossy(&output.stderr);
@@ -38,7 +43,7 @@ fn compare(spec: &Path, status: i32) -> Result<Value, String> {
 #[test]
 fn each_rewrite_is_proved_equal_and_has_a_lower_worst_case() {
     for_each_spec(|spec| {
-        let report = compare(spec, 0)?;
+        let report = compare(spec, "", 0)?;
         let is_certain = report["method"] == "proved" || report["method"] == "exhaustive";
         if !is_certain || report["agree"] != true || report["complete"] != true {
             return Err(format!("{}, since {}", report["verdict"], report["no_proof"]));
@@ -66,13 +71,15 @@ fn each_wrong_rewrite_is_caught() {
         if wrong_entries.is_empty() {
             return Err("its source has no wrong rewrite".into());
         }
+        let is_long = LONG_SWEEPS.iter().any(|name| path.file_stem() == Some(name.as_ref()));
+        let method = if is_long { "--method prove" } else { "" };
         for entry in wrong_entries {
             let wrong_spec = spec
                 .replace(&format!("\"{}\"", last_value(&spec, "entry")), &format!("'{entry}'"))
                 .replace(&format!("\"{image_name}\""), &format!("'{}'", image.display()));
             let scratch = Scratch::new();
             scratch.write("wrong.toml", wrong_spec);
-            let report = compare(&scratch.path("wrong.toml"), 1)?;
+            let report = compare(&scratch.path("wrong.toml"), method, 1)?;
             // A crash would show a fault in the test's source, and not the one that it planted.
             let finding = &report["routines"][1]["findings"][0]["kind"];
             if report["counterexample"].is_null() && finding != "interrupt-unsafe" {

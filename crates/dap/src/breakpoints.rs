@@ -1,6 +1,9 @@
 //! The editor's breakpoints. They are kept as it sent them, so that they can come before the
 //! program and outlive it.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use cyclescope_debugger::{LogMessage, Point, Sources, Trigger};
 use cyclescope_expr::Location;
@@ -102,6 +105,7 @@ impl Breakpoints {
                 program.debugger.points_mut().remove(number);
             }
         }
+        let mut found = program.map(|program| (find_file(&source, program), program));
         let mut described = Vec::new();
         for wanted in wanted {
             self.latest_id += 1;
@@ -109,8 +113,8 @@ impl Breakpoints {
             let command = request.command.clone();
             let source = source.clone();
             let mut breakpoint = Breakpoint { id, command, source, wanted, point: None };
-            described.push(match &mut program {
-                Some(program) => breakpoint.add_to(program),
+            described.push(match &mut found {
+                Some((file, program)) => breakpoint.add_to(program, file),
                 None => breakpoint.unverified("pending", "the program is not loaded yet"),
             });
             self.all.push(breakpoint);
@@ -120,9 +124,12 @@ impl Breakpoints {
 
     /// Puts them all into a program that has just been loaded.
     pub(crate) fn add_all_to(&mut self, program: &mut Program, client: &Client) {
-        for breakpoint in &mut self.all {
-            let described = breakpoint.add_to(program);
-            client.event("breakpoint", json!({ "reason": "changed", "breakpoint": described }));
+        for group in self.all.chunk_by_mut(|one, next| one.source.is_same_as(&next.source)) {
+            let file = find_file(&group[0].source, program);
+            for breakpoint in group {
+                let described = breakpoint.add_to(program, &file);
+                client.event("breakpoint", json!({ "reason": "changed", "breakpoint": described }));
+            }
         }
     }
 
@@ -150,12 +157,20 @@ impl Breakpoints {
     }
 }
 
+/// The debugger's name for a source, or why it has none.
+type FoundFile = Result<Arc<Path>>;
+
+/// This looks at the disk, so it is done once for all of a source's breakpoints.
+fn find_file(source: &Source, program: &mut Program) -> FoundFile {
+    program.files.adopt_path(source);
+    program.files.find(source)
+}
+
 impl Breakpoint {
     /// Adds it to the debugger if it can, and describes it.
-    fn add_to(&mut self, program: &mut Program) -> Value {
+    fn add_to(&mut self, program: &mut Program, file: &FoundFile) -> Value {
         self.point = None;
-        program.files.adopt_path(&self.source);
-        let point = match self.to_point(program) {
+        let point = match self.to_point(program, file) {
             Ok(point) => point,
             Err(error) => return self.unverified("failed", &format!("{error:#}")),
         };
@@ -180,11 +195,11 @@ impl Breakpoint {
         json!({ "id": self.id, "verified": false, "reason": reason, "message": message, "line": line })
     }
 
-    fn to_point(&self, program: &Program) -> Result<Point> {
+    fn to_point(&self, program: &Program, file: &FoundFile) -> Result<Point> {
         ensure!(!program.launch.no_debug, "the program was started without debugging");
         let session = program.debugger.session();
         let Wanted { condition, hit_condition, log_message, .. } = &self.wanted;
-        let mut point = self.unconditional_point(program)?;
+        let mut point = self.unconditional_point(program, file)?;
         if let Some(text) = given(condition) {
             point
                 .set_condition(text, session)
@@ -198,12 +213,12 @@ impl Breakpoint {
         Ok(point)
     }
 
-    fn unconditional_point(&self, program: &Program) -> Result<Point> {
+    fn unconditional_point(&self, program: &Program, file: &FoundFile) -> Result<Point> {
         let session = program.debugger.session();
         Ok(match &self.wanted.site {
             Site::Line { line } => {
-                let file = program.files.find(&self.source)?;
-                Point::at_line(program.debugger.sources(), &file, program.files.line_number(*line))?
+                let file = file.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+                Point::at_line(program.debugger.sources(), file, program.files.line_number(*line))?
             }
             Site::Function { name } => {
                 Point::new(Trigger::Execute(Sources::places(session, name)?), name.into())
